@@ -1,0 +1,43 @@
+"""Does a baseline help to forecast its follow-up? Locked analyses of two-wave cohorts."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from twowave.core.comparison import Comparison as Comparison
+    from twowave.core.comparison import compare as compare
+    from twowave.core.comparison import compare_many as compare_many
+    from twowave.core.forecasts import evaluate as evaluate
+    from twowave.core.forecasts import predict as predict
+    from twowave.core.intervals import bootstrap_interval as bootstrap_interval
+    from twowave.core.scores import crps as crps
+    from twowave.core.scores import quantile as quantile
+    from twowave.stored import Result as Result
+    from twowave.stored import read_result as read_result
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that the command line starts without NumPy or pandas.
+_HOMES = {
+    "Comparison": "core.comparison",
+    "compare": "core.comparison",
+    "compare_many": "core.comparison",
+    "evaluate": "core.forecasts",
+    "predict": "core.forecasts",
+    "bootstrap_interval": "core.intervals",
+    "crps": "core.scores",
+    "quantile": "core.scores",
+    "Result": "stored",
+    "read_result": "stored",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'twowave' has no attribute {name!r}")
+    return getattr(import_module(f"twowave.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

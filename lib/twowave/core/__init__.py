@@ -1,0 +1,1 @@
+"""The numerical core: arrays in, arrays out. No files, plans or plots."""

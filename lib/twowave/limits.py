@@ -1,0 +1,13 @@
+"""Sizes past which twowave refuses at once. docs/limits.md gives the reasons."""
+
+MAX_FILE_BYTES = 500_000_000
+MAX_PLAN_BYTES = 1_000_000
+MAX_CASES = 2_000_000
+MAX_ROWS = 2 * MAX_CASES
+MAX_LINEAR_PAIRS = 500_000
+MAX_RESAMPLES = 1_000_000
+MAX_MAGNITUDE = 1e100
+
+MIN_CASES = 10
+MIN_CLUSTERS = 5
+MIN_PLAN_RESAMPLES = 100
