@@ -1,0 +1,1 @@
+"""The command line. Each command loads its libraries only once its guards have passed."""

@@ -1,0 +1,12 @@
+"""twowave diff"""
+
+import sys
+from argparse import Namespace
+
+from twowave import changes
+
+
+def main(options: Namespace) -> int:
+    markdown, different = changes.describe(options.old, options.new)
+    sys.stdout.buffer.write(markdown.encode())
+    return int(different)

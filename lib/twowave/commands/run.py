@@ -1,0 +1,68 @@
+"""twowave run"""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from twowave import wording
+from twowave.errors import Refusal
+from twowave.publishing import publish, stale
+from twowave.running import jobs
+from twowave.running.jobs import Job
+
+EXPLORE = "explore.ipynb"
+
+
+def main(options: Namespace) -> int:
+    given = {name: getattr(options, name) for name in ("seed", "resamples")}
+    overrides = {name: value for name, value in given.items() if value is not None}
+    if overrides and options.out is None:
+        raise Refusal(
+            "Another seed or resample count is not the locked run. Give it its own --out."
+        )
+    chosen = jobs.Options(options.out, options.benchmark, options.sensitivity, overrides)
+    planned = jobs.for_run(options.plans, chosen)
+
+    from twowave.running.outputs import produce
+
+    files = produce(planned)
+    if options.check:
+        return _check(files, None if options.plans else planned[0].out)
+    publish(files | _notebooks_to_explore(planned))
+    for job in planned:
+        print(f"{job.name}: {_outcome(job, files)} -> {job.folder / 'report.html'}")
+    return 0
+
+
+def _outcome(job: Job, files: Mapping[Path, bytes]) -> str:
+    if job.exploratory:
+        return "exploratory"
+    result, primary = json.loads(files[job.folder / "result.json"]), job.plan.primary
+    headline = wording.headline(result["verdict"], primary.first, primary.second).lower()
+    return headline if result["locked_run"] else f"{headline} (not the locked run)"
+
+
+def _notebooks_to_explore(planned: Sequence[Job]) -> dict[Path, bytes]:
+    """Written once and never again, because from then on each is the user's."""
+    paths = [job.folder / EXPLORE for job in planned if job.plan.data and not job.exploratory]
+    return {path: jobs.template(EXPLORE).read_bytes() for path in paths if not path.exists()}
+
+
+def _check(files: Mapping[Path, bytes], whole: Path | None) -> int:
+    problems = [f"{path} {'differs' if path.exists() else 'is missing'}" for path in stale(files)]
+    if whole:
+        problems += [
+            f"{path} is not an output; remove it"
+            for path in sorted(whole.rglob("*"))
+            if path.is_file()
+            and path not in files
+            and not any(part.startswith(".") for part in path.relative_to(whole).parts)
+        ]
+    if problems:
+        print("twowave: the reports are stale. Run again without --check.", file=sys.stderr)
+        print(*(f"  {problem}" for problem in problems), sep="\n", file=sys.stderr)
+        return 1
+    print(f"All {len(files)} files are up to date.")
+    return 0

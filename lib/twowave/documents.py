@@ -1,0 +1,88 @@
+"""Reading and writing the YAML that people edit: plans and locks."""
+
+import re
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+import msgspec
+import yaml
+
+from twowave.errors import Refusal, suggest
+from twowave.limits import MAX_PLAN_BYTES
+
+FORMAT_VERSION = 1
+T = TypeVar("T")
+
+
+class Record(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, frozen=True):
+    """Part of a document. A misspelt key is an error, never a silent default."""
+
+
+class _Loader(yaml.SafeLoader):
+    """Leaves every scalar but null as text, so `001`, `no` and `123e456` keep their meaning."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
+        first: [pair for pair in pairs if pair[0].endswith(":null")]
+        for first, pairs in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(None, None, f"{key.value} is set twice", key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def require_exists(path: Path) -> None:
+    if not path.is_file():
+        raise Refusal(f"{path}: {'a folder, not a file' if path.is_dir() else 'no such file'}.")
+
+
+def read_text(path: Path) -> str:
+    """A document's text with plain line ends, which is also what its hash covers."""
+    require_exists(path)
+    if path.stat().st_size > MAX_PLAN_BYTES:
+        raise Refusal(f"{path}: a plan or lock is limited to {MAX_PLAN_BYTES:,} bytes.")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise Refusal(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
+
+
+def parse(text: str, kind: type[T], source: object) -> T:
+    try:
+        content = yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        raise Refusal(f"{source}, line {line}: {error.problem}.") from None
+    except yaml.YAMLError as error:
+        raise Refusal(f"{source}: {str(error).splitlines()[0]}.") from None
+    if isinstance(content, dict):
+        require_known_format(content.get("format_version", FORMAT_VERSION), source)
+    return convert(content, kind, source)
+
+
+def convert(content: object, kind: type[T], source: object) -> T:
+    try:
+        return msgspec.convert(content, kind, strict=False)
+    except msgspec.ValidationError as error:
+        message = str(error).replace("Object contains unknown field", "unknown key")
+        message = message.replace("Object missing required field", "missing key")
+        message = message.replace(" - at `$.", ", at `").rstrip(".")
+        unknown = re.match("unknown key `(.*?)`", message)
+        hint = suggest(unknown[1], _keys(Record)) if unknown else ""
+        raise Refusal(f"{source}: {message}.{hint}") from None
+
+
+def require_known_format(version: object, source: object) -> None:
+    if str(version) != str(FORMAT_VERSION):
+        raise Refusal(
+            f"{source}: format_version is {version}, and this twowave reads {FORMAT_VERSION}. "
+            "If a later twowave wrote the file, upgrade."
+        )
+
+
+def _keys(kind: type[msgspec.Struct]) -> list[str]:
+    return [key for record in kind.__subclasses__() for key in record.__struct_fields__]

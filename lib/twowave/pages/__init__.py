@@ -1,0 +1,1 @@
+"""Static, self-contained HTML from executed notebooks and stored results."""

@@ -1,0 +1,1 @@
+"""From plans to files: papermill, then nbconvert. Only the commands import this."""

@@ -1,0 +1,64 @@
+"""Executing one notebook in memory with papermill, and making sure that all of it ran."""
+
+import ast
+import logging
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from nbformat import NotebookNode
+
+from twowave import parameters as checks
+from twowave.errors import Refusal
+from twowave.running.kernels import Kernel
+
+# Every failure is reported once, by us.
+for _name in ("papermill", "papermill.translators", "traitlets"):
+    logging.getLogger(_name).setLevel(logging.CRITICAL)
+
+
+def execute(path: Path, parameters: Mapping[str, Any], kernel: Kernel) -> NotebookNode:
+    notebook = nbformat.read(path, as_version=4)
+    declared = _declared(notebook, path)
+    for name in parameters:
+        checks.require_known(name, declared, path)
+    try:
+        executed = papermill.execute_notebook(
+            notebook,
+            None,
+            dict(parameters),
+            kernel_name="python3",
+            language="python",
+            km=kernel,
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+            stderr_file=sys.stderr,
+        )
+    except papermill.PapermillExecutionError as error:
+        if error.ename in ("Refusal", "BrokenQuoting"):
+            raise Refusal(error.evalue) from None
+        cause = f"{error.ename}: {error.evalue}"
+        raise Refusal(f"{path} failed in code cell {error.exec_count}: {cause}") from None
+    except RuntimeError as error:  # how nbclient reports a kernel that died or never answered
+        last_words = kernel.log_file.read_text(errors="replace").strip().splitlines()[-1:]
+        raise Refusal(" ".join([f"{path}: the kernel died ({error}).", *last_words])) from None
+    for cell in executed.cells:
+        failed = any(output.output_type == "error" for output in cell.get("outputs", []))
+        if (
+            cell.cell_type == "code"
+            and cell.source.strip()
+            and (failed or not cell.execution_count)
+        ):
+            raise Refusal(f"{path} stopped before the end of its last cell.")
+    return executed
+
+
+def _declared(notebook: NotebookNode, path: Path) -> list[str]:
+    for cell in notebook.cells:
+        if "parameters" in cell.metadata.get("tags", []):
+            nodes = ast.walk(ast.parse(cell.source))
+            return [node.id for node in nodes if isinstance(node, ast.Name)]
+    raise Refusal(f"{path} has no cell with the tag `parameters`.")

@@ -1,0 +1,1 @@
+"""Exploratory questions about a locked result, one to a module. None changes a verdict."""

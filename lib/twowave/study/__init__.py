@@ -1,0 +1,1 @@
+"""What belongs to the one published study, apart from what any cohort uses."""

@@ -1,0 +1,132 @@
+"""The study's three plans: where their files are, what each reads, and what each guards."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from twowave import locks
+from twowave.errors import Refusal
+from twowave.plans import Plan
+
+PACKAGE = Path(__file__).resolve().parents[1]
+COUNTS = "params/data/counts.csv"
+INHERITED = "params/data/source_form_audit.csv"
+COMMIT = "benchmark commit"
+TRAIN = "data/train.csv"
+EVALUATOR = "scripts/evaluate_predictions.py"
+
+# The modules that decide a figure or a guard. Tables, plots and pages are free to change.
+COMPUTING = (
+    "core/*.py",
+    "study/*.py",
+    "analysis.py",
+    "cohort.py",
+    "plans.py",
+    "results.py",
+    "runs.py",
+)
+
+
+class Link(NamedTuple):
+    notebook: str
+    tables: tuple[str, ...] = ()
+    earlier_plan: str | None = None
+    needs: str | None = None  # the plan whose audit is the input
+
+
+CHAIN = {
+    "persistence": Link("1_persistence.ipynb", (COUNTS, INHERITED)),
+    "decomposition": Link("2_decomposition.ipynb", (COUNTS, INHERITED), "persistence"),
+    "shrinkage": Link("3_shrinkage.ipynb", (), "decomposition", needs="decomposition"),
+}
+LAST = "shrinkage"
+
+
+def installed_root() -> Path:
+    """The study that came with this package: inside a wheel, or around an editable install."""
+    bundled = PACKAGE / "bundled"
+    return bundled if bundled.is_dir() else PACKAGE.parents[1]
+
+
+def checkout() -> Path | None:
+    """The checkout that the working directory is in, if any."""
+    here = Path.cwd()
+    return next((path for path in (here, *here.parents) if _holds_study(path)), None)
+
+
+def default_root() -> Path:
+    return checkout() or installed_root()
+
+
+def root_of(plan_file: Path) -> Path:
+    path = plan_file.resolve()
+    if path.parent.name not in CHAIN or path.parts[-3::2] != ("params", "plan.yaml"):
+        raise Refusal(f"{plan_file}: a study plan belongs at params/<plan>/plan.yaml.")
+    return path.parents[2]
+
+
+def plan_path(root: Path, name: str) -> Path:
+    return root / "params" / name / "plan.yaml"
+
+
+def notebook_path(root: Path, notebook: str) -> Path:
+    return (root if (root / "notebooks").is_dir() else installed_root()) / "notebooks" / notebook
+
+
+def input_hashes(root: Path, plan: Plan) -> dict[str, str]:
+    if plan.name not in CHAIN:
+        raise Refusal(f"The study has no plan named {plan.name!r}.")
+    link = CHAIN[plan.name]
+    hashes = {table: locks.file_sha256(root / table) for table in link.tables}
+    if link.earlier_plan:
+        earlier = plan_path(root, link.earlier_plan)
+        hashes[earlier.relative_to(root).as_posix()] = locks.plan_sha256(earlier)
+    return hashes
+
+
+def code_hashes(root: Path, name: str) -> dict[str, str]:
+    """The implementation, file by file, with that of the plan whose audit it reads."""
+    notebooks = [CHAIN[plan].notebook for plan in (name, CHAIN[name].needs) if plan]
+    hashes = {f"notebooks/{file}": _cells_sha256(notebook_path(root, file)) for file in notebooks}
+    modules = {p.relative_to(PACKAGE).as_posix(): p for g in COMPUTING for p in PACKAGE.glob(g)}
+    for module in sorted(modules):
+        hashes[f"lib/twowave/{module}"] = locks.sha256(modules[module].read_text("utf-8"))
+    return hashes
+
+
+def benchmark_files(path: Path, originals: Mapping[str, str]) -> tuple[Path, Path | None]:
+    """The training file and, in a clone that has it, the evaluator, once their hashes match."""
+    train = path / TRAIN if path.is_dir() else path
+    if not train.exists() and (path / "train.csv").is_file():
+        train = path / "train.csv"
+    remedy = f"Check out the benchmark at commit {originals[COMMIT]}."
+    locks.require(train, locks.file_sha256(train), originals[TRAIN], remedy)
+    evaluator = path / EVALUATOR
+    if not evaluator.is_file():
+        return train, None
+    remedy = f"It was not loaded. {remedy} Or pass its train.csv alone."
+    locks.require(evaluator, locks.file_sha256(evaluator), originals[EVALUATOR], remedy)
+    return train, evaluator
+
+
+def require_audit(path: Path, expected: str) -> None:
+    locks.require(path, locks.file_sha256(path), expected, "`twowave run` will write it afresh.")
+
+
+def _cells_sha256(path: Path) -> str:
+    """Of the code cells alone, so that prose, outputs and metadata can change freely."""
+    locks.require_file(path)
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        code = ["".join(cell["source"]).strip() for cell in cells if cell["cell_type"] == "code"]
+    except (ValueError, KeyError, TypeError):
+        raise Refusal(f"{path} is not a notebook that can be read.") from None
+    return locks.sha256(json.dumps([source for source in code if source]))
+
+
+def _holds_study(path: Path) -> bool:
+    return (path / "notebooks").is_dir() and any(
+        (path / "params" / name).is_dir() and (path / "notebooks" / link.notebook).exists()
+        for name, link in CHAIN.items()
+    )

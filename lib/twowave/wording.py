@@ -1,0 +1,60 @@
+"""Plain names and sentences that more than one output uses."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from twowave.plans import Plan
+
+METHODS = {
+    "raw": "raw",
+    "additive": "additive",
+    "linear": "linear",
+    "source_form": "source form",
+    "unchanged": "unchanged",
+}
+MEANINGS = {
+    "raw": "ignores the baseline",
+    "additive": "carries the baseline over in full",
+    "linear": "carries over a fitted share of the baseline",
+    "source_form": "favours cases whose text has a similar form",
+    "unchanged": "repeats the baseline",
+}
+SCORES = {"crps": "CRPS", "absolute_error": "absolute error", "interval_score": "interval score"}
+
+CREDIT = (
+    "Data: You Can Predict Future Selves with AI (or Without AI), by Dr. Jason Jeffrey Jones, "
+    "https://github.com/jasonjeffreyjones/predict-future-selves, under CC BY-NC-SA 4.0. "
+    "The text was reduced to counts; tables and audits carry the same licence."
+)
+
+
+def contrast(first: str, second: str) -> str:
+    return f"{METHODS[first]} − {METHODS[second]}"
+
+
+def by_score(contrasts: Sequence[Mapping[str, Any]]) -> list[list[Mapping[str, Any]]]:
+    """Contrasts in groups that can share an axis."""
+    groups = ([c for c in contrasts if c["score"] == score] for score in SCORES)
+    return [group for group in groups if group]
+
+
+def headline(verdict: str, first: str, second: str) -> str:
+    winner = {"first_better": first, "second_better": second}.get(verdict)
+    return f"{METHODS[winner].capitalize()} is better" if winner else "Not separated"
+
+
+def conclusion(plan: Plan, verdict: str) -> str:
+    """The plan's own sentence for a verdict, or a plain one where it has none."""
+    if plan.rules:
+        return getattr(plan.rules, verdict)
+    first, second = (
+        f"the {METHODS[name]} forecast, which {MEANINGS[name]},"
+        for name in (plan.primary.first, plan.primary.second)
+    )
+    if verdict == "not_separated":
+        return (
+            f"This analysis cannot tell whether {first} or {second} does better. "
+            "That is not evidence that they are equally good."
+        )
+    winner, loser = (first, second) if verdict == "first_better" else (second, first)
+    return f"In this cohort {winner} does better than {loser[:-1]}."

@@ -1,0 +1,38 @@
+# Written by `twowave lock`. These are the notebook's papermill parameters.
+format_version: 1
+seed: 20261002
+resamples: 20000
+plan_sha256: "8996bb86b2a20eb0a5d911adad0a178e322bc32fccd3af357919a3868a1c5da2"
+input_sha256:
+  params/data/counts.csv: "cbc936fd3eb5b9a48915ae96f9d6d0bd5524b07d28e0be72c51c47d1e885c2d2"
+  params/data/source_form_audit.csv: "201bc1220bd384e77b71c1a50164e85592677202dfd9c0a5fd17b65eb01062b6"
+code_sha256:
+  notebooks/1_persistence.ipynb: "01331ac4b26218dff972327ed57326490dce0c62f4d4916c45ba57947e467d48"
+  lib/twowave/analysis.py: "9f59b61af2f310e1eef806c9432a107a1a29b6b7a8ddbe4d02469440ad4d40b2"
+  lib/twowave/cohort.py: "bb7508be8306f9e81b58699432d193743548d3cd9a9ac44394c50ad6c3225fef"
+  lib/twowave/core/__init__.py: "1eaa8d94c7751843176cca38440039cb46f03b618069e2cb4bb4d36268da85a9"
+  lib/twowave/core/arguments.py: "25fc6e9de1cf7bc6560ca1dd74eccf509880d484a9398157271ac229415d8d51"
+  lib/twowave/core/blocks.py: "e78b18292c2d2424e962f7a80687a0decc46ef6c6a3f0748e25fec7613d0ef40"
+  lib/twowave/core/comparison.py: "cbeaee8aa93f3eec17a30201cf98d73aeb002ff76ca595124af61d8cf7d8fb9e"
+  lib/twowave/core/family.py: "6d99f9e58db78e3f77313cac6ea6205ffc72370987d06a26c2b46d7d95b5b591"
+  lib/twowave/core/fixed_slope.py: "8663bdfd22686d02526fc7e466158ed50755cedc967ed2de86c81b160fe77187"
+  lib/twowave/core/forecasts.py: "42a0d9e3a0861472515a30ae33ec8e8bb4297cb4723a336d9f73e25dcb32a5fa"
+  lib/twowave/core/intervals.py: "1af3468800fa825bb8c2e710f5702beb4c01f7c3a7ec3e864f86053d097d402d"
+  lib/twowave/core/linear.py: "628d3357487a2dda1435d286dbf6a7d5c27e96aedeb4cc1613952ddb85820215"
+  lib/twowave/core/resampling.py: "249b05f6047e21a038586b5213cf70691cfd8f8bb2652267d5160b063f567c89"
+  lib/twowave/core/scores.py: "2b88c9837e7705831dacf2e7b98daf07df10d5058ce19e3a26937752a3c4f9f2"
+  lib/twowave/core/slopes.py: "a0f3d4fe8a948cec15091692263a24f44510bf0e16bb1e145911559ce2f0445a"
+  lib/twowave/plans.py: "baba4c9181009a523123b951f1efa142141aa953429cee5a000616c422cf191d"
+  lib/twowave/results.py: "d778916f0a7de362255bfdb605bfcb2dd297716035d5f132d61e2090f0a327d7"
+  lib/twowave/runs.py: "9dc4a1328d5dcc457e4413a8881aff1014aaac5ce0b6aff540cfb3c56346d41b"
+  lib/twowave/study/__init__.py: "d56fe5b4760b80dba93b4c70463b21dc9e36ff60c0d7735fd7a04eaa0dfe0966"
+  lib/twowave/study/audits.py: "7360c17aba6e02b7868ce33e78593dbcb52ae62704b9e0e595b1fbdfe1c65a88"
+  lib/twowave/study/benchmark.py: "bfc26a628a043f9005449f07cc5e03e9d5e73d6fb689ce9181c71c373a5d9d45"
+  lib/twowave/study/chain.py: "fc808df654d498b2a38ab1f46028c510274c3fb81975c11e678c09b9f8331dd2"
+  lib/twowave/study/inputs.py: "b0a11d75e6872bbbb1dbbb8648427f124cb508ee15e38983d7d942d9f710b681"
+  lib/twowave/study/runs.py: "3ad65230b652a4cd47e40f96fbb16f4a91ee6517b3b23554800470b61ce8d59a"
+  lib/twowave/study/source_form.py: "8d412faf750be97845e34ea2e2bc197ff145c6e6498d2c7b8fae7757a9c06911"
+  lib/twowave/study/tables.py: "9d849ce8be621f2055af4a5a489ca205b6e00d7a0c54041f76419aac80f9b9a2"
+  lib/twowave/study/words.py: "85782f1b8f7a21262c9ac0b005ddb5c30927a3954a1e3bde9f2002b4a5608c8e"
+audit_sha256: "b9dec6d552f116ecef9344b4ae8762dbbd1ac1b458bc2fb296aed5295ec0aa8d"
+figures_sha256: "88a4db2f76f2921304fd51c6c2863233121e66cd81717339326a4ff54874a2b4"
