@@ -14,7 +14,7 @@ from twowave.errors import Refusal
 from twowave.plans import SINGLE_SCORE
 
 LABELS = ("id", "cluster")
-# A spreadsheet would run these as formulas. An apostrophe is escaped too, so the step can be undone.
+# A spreadsheet would run these as formulas. Apostrophes count too, so the step can be undone.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 

@@ -2,7 +2,7 @@
 format_version: 1
 seed: 20261002
 resamples: 20000
-plan_sha256: "ff7ed0ba5b918152586744b64cb0197ed0a1a21960a75318433ea056731337b8"
+plan_sha256: "57ef33d74a9f4386bf7eaf5de580a292518dab26386a9478a21fc4165b055b14"
 input_sha256:
   params/data/counts.csv: "cbc936fd3eb5b9a48915ae96f9d6d0bd5524b07d28e0be72c51c47d1e885c2d2"
   params/data/source_form_audit.csv: "201bc1220bd384e77b71c1a50164e85592677202dfd9c0a5fd17b65eb01062b6"
@@ -17,12 +17,12 @@ code_sha256:
   lib/twowave/core/comparison.py: "cbeaee8aa93f3eec17a30201cf98d73aeb002ff76ca595124af61d8cf7d8fb9e"
   lib/twowave/core/family.py: "6d99f9e58db78e3f77313cac6ea6205ffc72370987d06a26c2b46d7d95b5b591"
   lib/twowave/core/fixed_slope.py: "8663bdfd22686d02526fc7e466158ed50755cedc967ed2de86c81b160fe77187"
-  lib/twowave/core/forecasts.py: "42a0d9e3a0861472515a30ae33ec8e8bb4297cb4723a336d9f73e25dcb32a5fa"
+  lib/twowave/core/forecasts.py: "30f1eb2e5be66ca32778157ae35a0b6595bc5cbd8cc78a516472ace2da3c2619"
   lib/twowave/core/intervals.py: "1af3468800fa825bb8c2e710f5702beb4c01f7c3a7ec3e864f86053d097d402d"
   lib/twowave/core/linear.py: "628d3357487a2dda1435d286dbf6a7d5c27e96aedeb4cc1613952ddb85820215"
   lib/twowave/core/resampling.py: "249b05f6047e21a038586b5213cf70691cfd8f8bb2652267d5160b063f567c89"
   lib/twowave/core/scores.py: "2b88c9837e7705831dacf2e7b98daf07df10d5058ce19e3a26937752a3c4f9f2"
-  lib/twowave/core/slopes.py: "a0f3d4fe8a948cec15091692263a24f44510bf0e16bb1e145911559ce2f0445a"
+  lib/twowave/core/slopes.py: "50b9d72f5478c8e2ab9bcdf80d8831724288d6b406a0bdabab7d7bd67053476f"
   lib/twowave/plans.py: "baba4c9181009a523123b951f1efa142141aa953429cee5a000616c422cf191d"
   lib/twowave/results.py: "d778916f0a7de362255bfdb605bfcb2dd297716035d5f132d61e2090f0a327d7"
   lib/twowave/runs.py: "9dc4a1328d5dcc457e4413a8881aff1014aaac5ce0b6aff540cfb3c56346d41b"

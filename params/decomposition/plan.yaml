@@ -41,7 +41,7 @@ amendments: []
 
 study:
   locked: 2026-10-02 09:06:54 UTC
-  why: A failed guard in the first plan showed that the old benchmark had been the additive forecast all along. So does the earlier count beat ignoring it (raw) in the first place?
+  why: A failed guard in the first plan showed that earlier work had been measured against the additive forecast, not against one that ignores the earlier count (raw). So does that count help at all?
   cases: 150
   id_prefix: train_
   inherited_column_holds: additive

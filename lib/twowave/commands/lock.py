@@ -1,6 +1,7 @@
 """twowave lock"""
 
 import json
+import shlex
 from argparse import Namespace
 from collections.abc import Collection
 from pathlib import Path
@@ -30,9 +31,9 @@ def main(options: Namespace) -> int:
     publish({locks.beside(file): locks.dumps(lock).encode() for file, lock in changed.items()})
     for file, lock in changed.items():
         amended = f", with {len(lock.amendments)} amendment(s)" if lock.amendments else ""
-        print(f"Locked {file} as {lock.plan_sha256}{amended}. Next: twowave run {file}")
-    if not changed:
-        print("Already locked; nothing has changed.")
+        print(f"Locked {file}{amended}. Its SHA-256 is {lock.plan_sha256}.")
+    following = shlex.join(["twowave", "run", *([] if named else map(str, options.plans))])
+    print(f"Next: {following}" if changed else "Already locked; nothing has changed.")
     return 0
 
 

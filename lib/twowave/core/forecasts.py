@@ -94,14 +94,25 @@ def score(
 
 def all_scores(family: Family, forecast: str | float, level: float) -> dict[str, NDArray]:
     crps, lower, median, upper = score(family, forecast, central(level))
-    miss, width = outside(lower, upper, family.y), upper - lower
+    return {"crps": crps, **derived_scores(lower, median, upper, family.y, rounding(family), level)}
+
+
+def derived_scores(
+    lower: Floats,
+    median: Floats,
+    upper: Floats,
+    observed: Floats,
+    slack: Floats | int,
+    level: float,
+) -> dict[str, NDArray]:
+    """The scores that follow from three quantiles. A miss within `slack` counts as covered."""
+    miss, width = outside(lower, upper, observed), upper - lower
     return {
-        "crps": crps,
         "median": median,
-        "absolute_error": np.abs(median - family.y),
+        "absolute_error": np.abs(median - observed),
         "lower": lower,
         "upper": upper,
-        "covered": miss <= rounding(family),
+        "covered": miss <= slack,
         "width": width,
         "interval_score": interval_score(width, miss, level),
     }

@@ -81,8 +81,8 @@ def contrasts(run: Run, found: analysis.Contrasts) -> None:
     groups = wording.by_score(records)
     caption = (
         f"Every contrast with its {text.level(run.plan.confidence)} interval, a panel for each "
-        "score. A bar clear of zero has the colour of the better forecast; a grey bar separates "
-        "neither. Only the thick bar decides the verdict."
+        "score. Right of zero favours the second forecast. A bar clear of zero has the winner's "
+        "colour; a grey one names no winner. Only the thick bar decides the verdict."
     )
     alt = "Intervals of the contrasts. " + " ".join(
         f"{wording.contrast(c['first'], c['second'])}, {SCORES[c['score']]}: {text.estimate(c)[1]}."

@@ -160,7 +160,7 @@ def exploratory_summary(plan: Plan, result: Result, answers: Sequence[Markup]) -
         [
             _notice(
                 "Exploratory.",
-                "Nothing on this page was in the locked plan, and nothing on it changes the verdict.",
+                "Nothing on this page was in the locked plan, and none of it changes the verdict.",
             ),
             ""
             if locked
@@ -219,7 +219,7 @@ def _steps(run: Run) -> Sequence[Step]:
     units = len(set(cohort.clusters or cohort.ids))
     return [
         Step(
-            f"Forecast {plan.labels.followup} from {plan.labels.baseline}, in every case with both.",
+            f"Forecast {plan.labels.followup} from {plan.labels.baseline}, wherever both exist.",
             f"{len(cohort):,} cases used, {len(cohort.dropped):,} dropped.",
         ),
         Step(

@@ -107,8 +107,7 @@ def contrasts(
     marks.rows(
         ax, [c.get("name", f"{name} ({c['role']})") for c, name in zip(records, names, strict=True)]
     )
-    axis = with_unit(_difference(records[0]["score"]), labels)
-    marks.label(ax, f"{axis}; positive favours the second")
+    marks.label(ax, with_unit(_difference(records[0]["score"]), labels))
     return ax
 
 

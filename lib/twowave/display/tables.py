@@ -143,9 +143,11 @@ def worked_case(plan: Plan, cases: Cohort, case: int, values: Mapping[str, Float
     ]:
         rows.append(across(name, (quantile(forecast, p) for forecast in values.values())))
     rows.append(across("CRPS", (crps(f, cases.followup[case]) for f in values.values())))
-    caption = text.with_unit(f"The forecasts for case {cases.ids[case]}", plan.labels)
-    caption += ". Each other case gives one value to each forecast."
-    caption = f"{caption} This case went from {exact(cases.baseline[case])} to {exact(cases.followup[case])}."
+    caption = (
+        f"The forecasts for case {cases.ids[case]}, which went from {exact(cases.baseline[case])} "
+        f"to {exact(cases.followup[case])}{text.units(plan.labels)}. "
+        "Each other case gives one value to each forecast."
+    )
     return table(caption, "", ["Fold case", *(METHODS[name].capitalize() for name in values)], rows)
 
 
@@ -171,7 +173,7 @@ def coverage_by_third(plan: Plan, thirds: Sequence[Mapping[str, Any]]) -> Markup
     ]
     caption = (
         f"Coverage of the {text.level(plan.level)} intervals by third of the baseline. "
-        "A good overall figure can hide a poor one here."
+        "Overall coverage is near that level almost by construction, so this is the real test."
     )
     names = [METHODS[name].capitalize() for name in thirds[0]["coverage"]]
     return table(caption, "exploratory", ["Third", "Cases", *names], rows)
@@ -200,8 +202,9 @@ def _methods(means: Mapping[str, Mapping[str, Any]], level: float, labels: Label
         for method, found in means.items()
     ]
     caption = (
-        f"{text.with_unit('Mean scores', labels)}; lower is better. Absolute error is the "
-        f"median's. The last three columns describe the central {text.level(level)} interval."
+        f"{text.with_unit('Mean scores', labels)}. CRPS, the median's absolute error and the "
+        "interval score are better when lower. Coverage and width are those of the central "
+        f"{text.level(level)} interval."
     )
     head = ["Forecast", "CRPS", "Absolute error", "Coverage", "Width", "Interval score"]
     return table(caption, "secondary", head, rows)
@@ -221,7 +224,7 @@ def _contrasts(records: Sequence[Mapping[str, Any]], confidence: float, labels: 
     ]
     caption = (
         f"{text.with_unit('Every planned contrast', labels)}. Positive favours the second "
-        "forecast; wins and losses are its own, in cases. Intervals are not adjusted for one another."
+        "forecast, whose wins and losses are counted. Each interval stands alone, unadjusted."
     )
     head = [
         "Contrast",

@@ -34,22 +34,20 @@ def render(
 ) -> str:
     """The page. `links` maps each label in its header to a relative address."""
     prose = Prose()
-    cells = [
-        cell
-        for cell in notebook.cells
-        if cell.source.strip() and not LEFT_OUT & set(cell.metadata.get("tags", []))
-    ]
-    parts = [
-        {"prose": prose.cell(cell.source)}
-        if cell.cell_type == "markdown"
-        else {
-            "code": _code(cell.source),
-            "shown": [_shown(output) for output in cell.outputs if "data" in output],
-            "summary": "summary" in cell.metadata.get("tags", []),
-        }
-        for cell in cells
-        if cell.cell_type != "raw"
-    ]
+    parts: list[dict[str, Any]] = []
+    held: list[str] = []  # code that shows nothing shares a fold with the next that does
+    for cell in notebook.cells:
+        tags = set(cell.metadata.get("tags", []))
+        if cell.cell_type == "raw" or not cell.source.strip() or tags & LEFT_OUT:
+            continue
+        if cell.cell_type == "markdown":
+            parts.append({"prose": prose.cell(cell.source)})
+            continue
+        held.append(cell.source)
+        shown = [_shown(output) for output in cell.outputs if "data" in output]
+        if shown or cell is notebook.cells[-1]:
+            code, held = _code("\n\n".join(held)), []
+            parts.append({"code": code, "shown": shown, "summary": "summary" in tags})
     page = {"parts": parts, "contents": prose.contents, "links": links, "study": study}
     exporter = _Exporter(template_file="report.html.j2", optimistic_validation=True)
     html, _ = exporter.from_notebook_node(notebook, {"page": page, "title": result["title"]})

@@ -1,5 +1,6 @@
 """Running jobs side by side in a scratch folder. Nothing reaches its place from here."""
 
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from nbformat import NotebookNode
 
 SIDE_BY_SIDE = 4
+
+# Where JupyterLab is installed, nbformat would spend 0.7 s on this parser for web addresses.
+# It is optional, and no notebook needs it.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from twowave import analysis
 from twowave.core.arguments import Floats, Indices
 from twowave.core.blocks import by_rows
 from twowave.core.family import Family
@@ -13,12 +14,12 @@ from twowave.core.scores import Distributions, central, outside
 from twowave.sensitivity.subject import BUDGET, Subject
 
 LEVELS = np.arange(1, 20) / 20
-BINS = 10
+BINS = 5
 FEWEST_CASES = 1000
 
 
 def run(subject: Subject) -> dict[str, Any]:
-    """For each forecast: `pit`, `coverage`, `spread`, `overprediction` and `underprediction`."""
+    """For each forecast: the PIT, coverage at each level, and the three parts of mean CRPS."""
     family, n = subject.family, len(subject.cohort)
     cases = np.sort(subject.generator(5).permutation(n)[: max(BUDGET // (4 * n), FEWEST_CASES)])
     methods = {}
@@ -27,6 +28,10 @@ def run(subject: Subject) -> dict[str, Any]:
         below, equal, spread, over, under, *covered = by_rows(work, len(cases), n, "Calibration")
         methods[name] = {
             "pit": pit(below, equal, n - 1).tolist(),
+            "pit_by_third": {
+                third: pit(below[among], equal[among], n - 1).tolist()
+                for third, among in analysis.thirds(family.x[cases]).items()
+            },
             "coverage": [float(hits.mean()) for hits in covered],
             "spread": float(spread.mean()),
             "overprediction": float(over.mean()),

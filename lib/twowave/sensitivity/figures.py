@@ -12,6 +12,7 @@ from twowave.display.canvas import figure, panels
 from twowave.display.figures import NO_AXIS, ROW_HEIGHT
 from twowave.display.marks import COLOURS, DARK, DASHES, FAINT, NEUTRAL
 from twowave.display.text import number, with_unit
+from twowave.sensitivity.calibration import BINS
 from twowave.sensitivity.influence import Influence
 from twowave.sensitivity.permutation import Permutation
 from twowave.sensitivity.power import TARGET
@@ -93,21 +94,28 @@ def slope_curve(subject: Subject, found: SlopeCurve) -> None:
 
 def calibration(found: Mapping[str, Any]) -> None:
     methods = found["methods"]
+    groups: dict[str, dict[str, list[float]]] = {"All cases": {}}
+    for name, method in methods.items():
+        groups["All cases"][name] = method["pit"]
+        for third, shares in method["pit_by_third"].items():
+            groups.setdefault(f"{third.capitalize()} third of the baseline", {})[name] = shares
     caption = (
-        "Where follow-ups fell within their forecasts (the PIT). Level bars mean calibration; "
-        "a hump means forecasts too wide, a U too narrow, and a tilt means bias."
+        "Where follow-ups fell within their forecasts (the PIT). Level bars mean calibration. Tall "
+        "bars on the left mean forecasts too high, on the right too low, and at both ends too narrow."
     )
-    alt = "Histogram of the probability integral transform for each forecast, around a level line."
-    with figure("pit", ROLE, caption, alt=alt, height=1.7) as ax:
-        for place, (name, method) in enumerate(methods.items()):
-            bins = len(method["pit"])
-            width = 0.84 / bins / len(methods)
-            left = (np.arange(bins) + 0.08) / bins + place * width
-            ax.bar(left, method["pit"], width, align="edge", color=COLOURS[name], label=name)
-        ax.axhline(1 / bins, color=DARK, lw=0.8)
-        ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        marks.label(ax, "Share of the forecast below the follow-up", "Cases")
-        marks.legend(ax)
+    alt = "Histograms of the probability integral transform, overall and by third of the baseline."
+    with panels("pit", ROLE, caption, alt=alt, heights=[0.85] * len(groups)) as axes:
+        for ax, (title, group) in zip(axes, groups.items(), strict=True):
+            ax.sharey(axes[0])
+            width = 0.84 / BINS / len(group)
+            for place, (name, shares) in enumerate(group.items()):
+                left = (np.arange(BINS) + 0.08) / BINS + place * width
+                ax.bar(left, shares, width, align="edge", color=COLOURS[name], label=name)
+            ax.axhline(1 / BINS, color=DARK, lw=0.8)
+            ax.yaxis.set_major_formatter(PercentFormatter(1))
+            marks.label(ax, "Share of the forecast below the follow-up", "Cases", title)
+            ax.locator_params(axis="y", nbins=3, steps=[1, 2, 5, 10])
+        marks.legend(axes[0])
 
     caption = "Coverage less the stated level. Below zero, intervals promise more than they give."
     alt = "Line plot of observed minus stated coverage at each level, for each forecast."
@@ -142,27 +150,33 @@ def simultaneous(subject: Subject, found: Mapping[str, Any]) -> None:
 
 
 def power(subject: Subject, found: Mapping[str, Any]) -> None:
-    curve = found["curve"]
+    curve, c = found["curve"], subject.plan.primary
+    if not curve:
+        text.say("These clusters are too large to simulate within the bound on the work.")
+        return
     sizes = [point["units"] for point in curve]
     caption = (
-        "How often a new study would name the forecast that leads here. Bars are two Monte Carlo "
-        f"standard errors. See where each curve passes the line at {text.level(TARGET)}."
+        "How often a new study would name each forecast as better. Bars are two Monte Carlo "
+        f"standard errors. See where a curve passes the line at {text.level(TARGET)}."
     )
     alt = "Power curve: " + ", ".join(f"{p['power']:.0%} at {p['units']:,}" for p in curve) + "."
     with figure("power", ROLE, caption, alt=alt, height=2.1) as ax:
         ax.axhline(TARGET, color=NEUTRAL, lw=0.8)
         for key, name, style in [
-            ("power", "true gap as observed", "o-"),
-            ("power_at_half", "half as large", "s--"),
+            ("second_better", c.second, "o-"),
+            ("first_better", c.first, "s--"),
         ]:
             share = np.array([point[key] for point in curve])
             error = 2 * np.sqrt(share * (1 - share) / found["studies"])
-            ax.plot(np.log2(sizes), share, style, color=DARK, ms=4, lw=1.3, label=name)
-            ax.vlines(np.log2(sizes), share - error, share + error, color=DARK, lw=1)
+            colour = COLOURS[name]
+            ax.plot(np.log2(sizes), share, style, color=colour, ms=4, label=f"{name} better")
+            ax.vlines(np.log2(sizes), share - error, share + error, color=colour, lw=1)
         ax.set_xticks(np.log2(sizes), [f"{size:,}" for size in sizes])
-        ax.set_ylim(0, 1.04)
+        ax.set_ylim(-0.04, 1.04)
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        marks.label(ax, f"{subject.unit_name.capitalize()}s in the new study (log scale)", "Power")
+        marks.label(
+            ax, f"{subject.unit_name.capitalize()}s in the new study (log scale)", "Studies"
+        )
         marks.legend(ax)
 
 

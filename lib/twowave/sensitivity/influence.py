@@ -72,7 +72,7 @@ def _refit(subject: Subject, kept: Indices) -> Pair:
 
 
 def _candidates(subject: Subject, units: Indices) -> Indices:
-    """All units or, past the budget, those with the most extreme difference or pull on the slope."""
+    """All units or, past the budget, those most extreme in difference or in pull on the slope."""
     family, c, n = subject.family, subject.plan.primary, len(units)
     cost = 50 * n
     if "linear" in (c.first, c.second):

@@ -1,7 +1,7 @@
-"""How many cases would a follow-up study need? Simulate studies from the scored cases.
+"""How many cases would a follow-up study need? Simulate studies, and refit within each.
 
-Refitting inside a resample would put copies of a held-out case in its own fold, where they
-teach the slope its answer. Here each case keeps the difference that it earned out of sample.
+A study is drawn from the cohort with replacement. Copies of a held-out case would teach its
+forecast the answer, so all of them leave its fold and its slope together.
 """
 
 from statistics import NormalDist
@@ -9,38 +9,83 @@ from typing import Any
 
 import numpy as np
 
+from twowave.core.arguments import Floats, Indices
+from twowave.core.forecasts import FIXED_SLOPES, derived_scores
 from twowave.core.intervals import Bootstrap
+from twowave.core.scores import Distributions, central
+from twowave.core.slopes import slopes_without_groups
 from twowave.limits import MIN_CASES
 from twowave.progress import progress
-from twowave.sensitivity.subject import Subject
+from twowave.sensitivity.subject import BUDGET, Subject
 
-STUDIES = 400
+STUDIES = (100, 400)
 RESAMPLES = 999
-MOST_UNITS = 3000
+MOST_CASES = 3000
+MOST_FOLD = 150
 POINTS = 5
 TARGET = 0.8
 
 
 def run(subject: Subject) -> dict[str, Any]:
-    """Power at each size, if the true difference is the observed one and if it is half that."""
+    """At each size, the share of studies that name each forecast. `power` is the leader's."""
+    cases, units = len(subject.cohort), subject.paired.totals.shape[1]
     needed = units_needed(subject)
-    sizes = _sizes(subject.paired.totals.shape[1], needed)
-    per_unit = len(subject.cohort) / subject.paired.totals.shape[1]
+    sizes = _sizes(units, needed, MOST_CASES * units // cases)
+    cost = 8 * MOST_FOLD * sum(min(size * cases // units, cases) for size in sizes)
+    studies = int(np.clip(BUDGET // max(cost, 1), *STUDIES))
+    leader = "first_better" if subject.primary.mean < 0 else "second_better"
     random, curve = subject.generator(7), []
-    with progress(sum(sizes), "Power") as bar:
-        for units in sizes:
-            full, half = (_power(subject, units, share, random) for share in (1, 0.5))
-            curve.append(
-                {
-                    "units": units,
-                    "cases": round(units * per_unit),
-                    "power": full,
-                    "power_at_half": half,
-                    "monte_carlo_error": float(np.sqrt(full * (1 - full) / STUDIES)),
-                }
-            )
-            bar.update(units)
-    return {"studies": STUDIES, "resamples": RESAMPLES, "units_needed": needed, "curve": curve}
+    with progress(len(sizes), "Power") as bar:
+        for size in sizes:
+            shares = verdict_shares(subject, size, studies, random)
+            power = shares[leader]
+            error = float(np.sqrt(power * (1 - power) / studies))
+            point = {"units": size, "cases": round(size * cases / units), **shares}
+            curve.append(point | {"power": power, "monte_carlo_error": error})
+            bar.update()
+    return {"studies": studies, "resamples": RESAMPLES, "units_needed": needed, "curve": curve}
+
+
+def verdict_shares(
+    subject: Subject, units: int, studies: int, random: np.random.RandomState
+) -> dict[str, float]:
+    """How often studies of `units` cases or clusters name each forecast, by the plan's rule."""
+    scores, plan = subject.paired, subject.plan
+    drawn = random.randint(scores.totals.shape[1], size=(studies, units))
+    totals = np.array([unit_totals(subject, study, random) for study in drawn])
+    sizes = None if scores.sizes is None else scores.sizes[drawn]
+    found = Bootstrap(totals, sizes, subject.seed, RESAMPLES, studentise=plan.interval == "widened")
+    low, high = scores.ends(found, plan.interval, plan.confidence)
+    return {"first_better": float(np.mean(high < 0)), "second_better": float(np.mean(low > 0))}
+
+
+def unit_totals(subject: Subject, drawn: Indices, random: np.random.RandomState) -> Floats:
+    """The summed primary difference of each drawn unit, forecast without any copy of itself."""
+    family, plan, contrast = subject.family, subject.plan, subject.plan.primary
+    copies = np.bincount(drawn, minlength=subject.paired.totals.shape[1])[subject.units]
+    cases = np.flatnonzero(copies)
+    units, copies, observed = subject.units[cases], copies[cases].astype(float), family.y[cases]
+    fold = random.permutation(len(cases))[:MOST_FOLD]
+    # Next to nothing rather than 0, so that a fold is never empty.
+    weights = np.where(units[:, None] == units[fold], 1e-30, copies[fold])
+
+    def scored(forecast: str) -> Floats:
+        if forecast == "unchanged":
+            return np.abs(family.x[cases] - observed)
+        u, v = family.u[cases], family.v[cases]
+        slopes = (
+            slopes_without_groups(u, v, copies, units)[:, None]
+            if forecast == "linear"
+            else FIXED_SLOPES[forecast]
+        )
+        values = family.carry(cases[fold], slopes, u[:, None])
+        forecasts = Distributions.weighted(values, weights)
+        if contrast.score == "crps":
+            return forecasts.crps(observed)
+        lower, median, upper = map(forecasts.quantile, central(plan.level))
+        return derived_scores(lower, median, upper, observed, 0, plan.level)[contrast.score]
+
+    return np.bincount(units, scored(contrast.first) - scored(contrast.second))[drawn]
 
 
 def units_needed(subject: Subject) -> int | None:
@@ -52,28 +97,21 @@ def units_needed(subject: Subject) -> int | None:
     return int(np.ceil(found.units * (z * found.error[0] / found.mean[0]) ** 2))
 
 
-def advice(needed: int | None, unit: str) -> str:
-    """A sentence to follow the simulated figures, if there is any difference to detect."""
-    if needed is None:
-        return ""
-    rounded = max(int(float(f"{needed:.2g}")), MIN_CASES)
-    return f" By the normal approximation, {TARGET:.0%} power takes at least {rounded:,} {unit}s."
+def summary(found: dict[str, Any], unit: str) -> str:
+    """The section's answer."""
+    points = [f"{point['power']:.0%} with {point['units']:,}" for point in found["curve"][::2]]
+    simulated = f"If new {unit}s are like these, power is {', '.join(points)} {unit}s. "
+    if found["units_needed"] is None:
+        return "The two forecasts score alike here, so there is no difference to plan for."
+    needed = max(int(float(f"{found['units_needed']:.2g}")), MIN_CASES)
+    approximate = (
+        f"By the normal approximation, {TARGET:.0%} power takes at least {needed:,} {unit}s."
+    )
+    return (simulated if points else "") + approximate
 
 
-def _sizes(units: int, needed: int | None) -> list[int]:
+def _sizes(units: int, needed: int | None, most: int) -> list[int]:
     """Today's size, doubled or halved, up to the first that should be ample."""
-    ample = max(1.2 * (needed or MOST_UNITS), MIN_CASES * 2 ** (POINTS - 1))
+    ample = max(1.2 * (needed or most), MIN_CASES * 2 ** (POINTS - 1))
     ladder = [round(units * 2.0**step) for step in range(-20, 12)]
-    ladder = [size for size in ladder if MIN_CASES <= size <= MOST_UNITS and size / 2 < ample]
-    return ladder[-POINTS:]
-
-
-def _power(subject: Subject, units: int, share: float, random: np.random.RandomState) -> float:
-    scores, plan, mean = subject.paired, subject.plan, subject.primary.mean
-    drawn = random.randint(scores.totals.shape[1], size=(STUDIES, units))
-    sizes = None if scores.sizes is None else scores.sizes[drawn]
-    totals = scores.totals[0][drawn] - (1 - share) * mean * (1 if sizes is None else sizes)
-    widened = plan.interval == "widened"
-    studies = Bootstrap(totals, sizes, subject.seed, RESAMPLES, studentise=widened)
-    low, high = scores.ends(studies, plan.interval, plan.confidence)
-    return float(np.mean(high < 0 if mean < 0 else low > 0))
+    return [size for size in ladder if MIN_CASES <= size <= most and size / 2 < ample][-POINTS:]
