@@ -63,7 +63,7 @@ def _results(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
             numeric = any(type(value) in (int, float) for value in values)
             group = "Hash" if path[0] == "hashes" else "Figure" if numeric else "Other"
             name = " / ".join(path[1:] if group == "Hash" else path)
-            groups[group].append([name, *values])  # type: ignore[list-item]
+            groups[group].append([name, *values])
     verdicts = _code(old.get("verdict")), _code(new.get("verdict"))
     if verdicts[0] != verdicts[1]:
         yield from ("**The verdict changed** from {} to {}.".format(*verdicts), "")

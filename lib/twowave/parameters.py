@@ -16,7 +16,7 @@ _INJECTED = "# Parameters\n"
 
 def given(namespace: Mapping[str, Any], known: Sequence[str]) -> dict[str, Any]:
     """The `known` parameters that are set. Refuses any other that papermill injected."""
-    *_, earlier, previous, _ = ["", "", "", *namespace.get("In", [])]
+    earlier, previous = ["", "", "", *namespace.get("In", [])][-3:-1]
     if previous.startswith(_INJECTED):
         for node in ast.walk(ast.parse(previous)):
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):

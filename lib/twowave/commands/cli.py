@@ -1,6 +1,7 @@
 """The arguments of each command, and the one place where a failure becomes a message."""
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -16,6 +17,8 @@ REFUSED, INTERRUPTED = 2, 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name must not fail in a narrow locale
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return import_module(f"twowave.commands.{options.command}").main(options)

@@ -42,7 +42,7 @@ class Bounds:
             (values > self.ceiling, f"above the ceiling of {self.ceiling:.15g}"),
         ]
         if self.log:
-            need = f"but the log scale needs value + offset ({self.offset:.15g}) to be above 0"
+            need = "but the log scale needs values above 0. Declare a larger offset to add to each"
             rules.append((values + self.offset <= 0, need))
         for broken, why in rules:
             if broken.any():

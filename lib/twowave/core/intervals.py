@@ -55,7 +55,7 @@ class Bootstrap:
         stacked = resampled_sums(np.vstack(list(terms.values())).T, seed, resamples)
         sums = dict(zip(terms, np.split(stacked.T, len(terms)), strict=True))
 
-        cases = sums.get("size", self.units)
+        cases = sums.get("size", self.cases[:, None])
         self.means = sums["total"] / cases
         if studentise:
             shift = self.means - self.mean[:, None]

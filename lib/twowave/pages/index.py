@@ -15,7 +15,8 @@ from twowave.study.chain import CHAIN
 
 def render(results: Mapping[str, Mapping[str, Any]], *, sensitivity: bool) -> str:
     """`results` holds the plans that have been run, in order."""
-    steps, means = [], {}
+    steps: list[dict[str, Any]] = []
+    means: dict[str, float] = {}
     for name, result in results.items():
         primary = next(contrast for contrast in result["contrasts"] if contrast["primary"])
         contrast = wording.contrast(primary["first"], primary["second"])

@@ -49,7 +49,7 @@ def render(
             code, held = _code("\n\n".join(held)), []
             parts.append({"code": code, "shown": shown, "summary": "summary" in tags})
     page = {"parts": parts, "contents": prose.contents, "links": links, "study": study}
-    exporter = _Exporter(template_file="report.html.j2", optimistic_validation=True)
+    exporter = _Exporter(template_file="report.html.j2", optimistic_validation=True)  # type: ignore[no-untyped-call]
     html, _ = exporter.from_notebook_node(notebook, {"page": page, "title": result["title"]})
     return html.strip() + "\n"
 

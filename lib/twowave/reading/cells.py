@@ -33,6 +33,11 @@ def key(cell: Any) -> str:
     return " ".join(plain.casefold().split())
 
 
+def words(cell: Any) -> str:
+    """A name without regard to what parts its words: `Score_1.` is `score 1`."""
+    return re.sub(r"[\s_.\-]+", " ", key(cell)).strip()
+
+
 def numbers(cells: Sequence[Any], data: Data, where: Callable[[int], str]) -> tuple[Floats, str]:
     """The cells as numbers, NaN where missing, and the decimal mark that they use."""
     absent = BLANKS | {code.strip().casefold() for code in data.missing}

@@ -13,7 +13,7 @@ from twowave.errors import Refusal, suggest
 from twowave.limits import MAX_ROWS
 from twowave.plans import Data
 from twowave.reading import formats
-from twowave.reading.cells import key, text
+from twowave.reading.cells import key, text, words
 from twowave.reading.formats import Reading, Row
 
 HEADER_WITHIN = 100
@@ -40,8 +40,8 @@ def read(
 ) -> Columns:
     """The columns in `names`, by role, and those in `optional` that the file has."""
     declared = {**names, **(optional or {})}
-    keys = set(map(key, declared.values()))
-    readings = formats.readings(path, data, lambda name: key(name) in keys)
+    keys = set(map(words, declared.values()))
+    readings = formats.readings(path, data, lambda name: words(name) in keys)
     reading, header_row, header = _find_header(path, readings, data, names)
     places = _places(path, header, declared)
 
@@ -58,14 +58,14 @@ def read(
 def _find_header(
     path: Path, readings: list[Reading], data: Data, names: Mapping[str, str]
 ) -> tuple[Reading, int, Row]:
-    wanted = set(map(key, names.values()))
+    wanted = set(map(words, names.values()))
     first, last = data.header_row or 1, data.header_row or HEADER_WITHIN
     found: list[tuple[Reading, int, Row]] = []
     seen: list[Row] = []
     for reading in readings:
         with suppress(formats.BrokenQuoting):
             for number, row in islice(enumerate(reading.rows(), 1), first - 1, last):
-                if wanted <= set(map(key, row)):
+                if wanted <= set(map(words, row)):
                     found.append((reading, number, row))
                     break
                 seen.append(row)
@@ -82,12 +82,14 @@ def _find_header(
 def _no_such_column(path: Path, names: Mapping[str, str], seen: list[Row]) -> str:
     if not any(text(cell) for row in seen for cell in row):
         return f"{path} is empty."
-    wanted = set(map(key, names.values()))
-    header = max(seen, key=lambda row: (len(wanted & set(map(key, row))), sum(map(bool, row))))
+    wanted = set(map(words, names.values()))
+    header = max(seen, key=lambda row: (len(wanted & set(map(words, row))), sum(map(bool, row))))
     present = [text(cell) for cell in header if text(cell)]
-    name = next(name for name in names.values() if key(name) not in map(key, present))
-    hint = suggest(name, (cell for cell in present if key(cell) not in wanted))
-    if not hint and wanted & set(map(key, present)):  # so this row is a header, not someone's data
+    name = next(name for name in names.values() if words(name) not in map(words, present))
+    hint = suggest(name, (cell for cell in present if words(cell) not in wanted))
+    if not hint and wanted & set(
+        map(words, present)
+    ):  # so this row is a header, not someone's data
         hint = f" Its columns are {', '.join(present[:30])}{', …' if present[30:] else ''}."
     hint = hint or " Columns are parted by commas, semicolons, tabs or bars, under a row of names."
     return f"{path} has no column {name!r}.{hint}"
@@ -96,7 +98,7 @@ def _no_such_column(path: Path, names: Mapping[str, str], seen: list[Row]) -> st
 def _places(path: Path, header: Row, names: Mapping[str, str]) -> dict[str, int]:
     places = {}
     for role, name in names.items():
-        alike = [place for place, cell in enumerate(header) if key(cell) == key(name)]
+        alike = [place for place, cell in enumerate(header) if words(cell) == words(name)]
         matches = [place for place in alike if text(header[place]) == name] or alike
         if len(matches) > 1:
             raise Refusal(f"{path} has {len(matches)} columns named {name!r}. Rename all but one.")
@@ -114,6 +116,14 @@ def _qualtrics_rows(header: Row, opening: list[Row]) -> int:
     return int(any(QUALTRICS_LABELS.get(key(name)) == key(label) for name, label in pairs))
 
 
+def _is_note(row: Row, *, apart: bool) -> bool:
+    """Whether a row's only cell is a comment, a rule or a footnote, and not a case's id."""
+    cell = text(row[0])
+    if cell.startswith("#") or not any(character.isalnum() for character in cell):
+        return True
+    return " " in cell and (apart or len(row) == 1)
+
+
 def _body(
     path: Path, body: Iterator[tuple[int, Row]], header: Row, places: Mapping[str, int]
 ) -> tuple[list[int], dict[str, list[Any]]]:
@@ -125,10 +135,8 @@ def _body(
     for number, row in body:
         if not any(map(text, row)):
             continue
-        # A lone cell is a note, not a case, if it is a comment or stands apart under the table.
-        lone = width > 1 and isinstance(row[0], str) and not any(map(text, row[1:]))
-        apart = bool(numbers) and number > numbers[-1] + 1
-        if lone and (row[0].startswith("#") or (" " in text(row[0]) and (apart or len(row) == 1))):
+        alone = width > 1 and not any(map(text, row[1:]))
+        if alone and _is_note(row, apart=bool(numbers) and number > numbers[-1] + 1):
             continue
         if len(row) > len(header) and any(map(text, row[len(header) :])):
             raise Refusal(
@@ -143,7 +151,9 @@ def _body(
         last = row
         if len(numbers) > MAX_ROWS:
             raise Refusal(f"{path} is past the limit of {MAX_ROWS:,} rows.")
-    for cell in (last[0], last[places.get("id", 0)]) if last else ():
+    if not numbers:
+        raise Refusal(f"{path} has column names but no cases.")
+    for cell in (last[0], last[places.get("id", 0)]):
         if key(cell).rstrip(":") in SUMMARIES:
             raise Refusal(f"{path}, row {numbers[-1]}: {cell!r} looks like a summary. Remove it.")
     return numbers, cells

@@ -21,7 +21,7 @@ def question(waves: Waves, real: Collection[float], among: ArrayLike = ()) -> No
         for code in _suspects(present, among):
             if code not in real:
                 raise Refusal(
-                    f"{waves.path}: {getattr(waves.data, role)!r} holds {code:.0f} in "
+                    f"{waves.name(role)} holds {code:.0f} in "
                     f"{(present == code).sum()} case(s), far outside its other values. Does it "
                     f"mean missing? If so, pass --missing {code:.0f}; if not, --keep {code:.0f}."
                 )

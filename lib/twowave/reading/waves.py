@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 from pathlib import Path
 
@@ -32,8 +33,17 @@ class Waves:
     def admit(self, plan: Plan) -> None:
         bounds = Bounds(**plan.bounds_and_scale)
         for role, values in self.values.items():
-            name = f"{self.path}: {getattr(self.data, role)!r} of case"
-            bounds.admit(values, lambda case, name=name: f"{name} {self.ids[case]!r}")  # type: ignore[misc]
+            bounds.admit(values, partial(self._value_of, role))
+
+    def name(self, role: str) -> str:
+        """A wave, as a message names it."""
+        given = repr(getattr(self.data, role))
+        return f"{self.path}: " + (
+            f"{self.data.value!r} at wave {given}" if self.data.wave else given
+        )
+
+    def _value_of(self, role: str, case: int) -> str:
+        return f"{self.name(role)} of case {self.ids[case]!r}"
 
 
 def read(path: Path, data: Data) -> Waves:
@@ -65,9 +75,9 @@ def cohort(waves: Waves, plan: Plan) -> Cohort:
             f"and at least {MIN_CASES} are needed."
         )
     enough_cases(int(both.sum()))
-    for name, values in [(waves.data.baseline, x[both]), (waves.data.followup, y[both])]:
+    for role, values in [("baseline", x[both]), ("followup", y[both])]:
         if np.ptp(values) == 0:
-            raise Refusal(f"{waves.path}: {name!r} is constant, at {values[0]:.15g} in every case.")
+            raise Refusal(f"{waves.name(role)} is constant, at {values[0]:.15g} in every case.")
     if "linear" in plan.forecasts and both.sum() > MAX_LINEAR_PAIRS:
         Pairs(x[both], y[both])  # refuses now what a run would refuse later
     ids = list(compress(waves.ids, both))
@@ -101,11 +111,12 @@ def _long(table: Columns, roles: list[str]) -> Waves:
         table.cells["value"], table.data, lambda at: table.where("value", at)
     )
     case_of = {id_: case for case, id_ in enumerate(dict.fromkeys(row_ids))}
+    ids = list(case_of)
     values = {role: np.full(len(case_of), np.nan) for role in roles}
     for id_, role, value in zip(row_ids, role_of_row, read.tolist(), strict=True):
         values[role][case_of[id_]] = value
-    unpaired = np.isnan(list(values.values())).any(axis=0)
-    _refuse_respelling(table.path, "id", list(compress(case_of, unpaired)))
+    unpaired = np.flatnonzero(np.isnan(list(values.values())).any(axis=0))
+    _refuse_respelling(table.path, "id", [ids[case] for case in unpaired])
 
     cluster_of = dict.fromkeys(case_of, "")
     for id_, cluster in zip(row_ids, _clusters(table) or [], strict=False):
@@ -115,7 +126,7 @@ def _long(table: Columns, roles: list[str]) -> Waves:
         cluster_of[id_] = cluster or cluster_of[id_]
     clusters = list(cluster_of.values()) if "cluster" in table.cells else None
     data = replace(table.data, decimal=mark, **table.names)
-    return Waves(table.path, data, list(case_of), values, clusters)
+    return Waves(table.path, data, ids, values, clusters)
 
 
 def _rows_of_waves(table: Columns, roles: list[str]) -> tuple[Columns, list[str]]:
@@ -123,9 +134,15 @@ def _rows_of_waves(table: Columns, roles: list[str]) -> tuple[Columns, list[str]
     declared = {_wave_key(getattr(table.data, role)): role for role in roles}
     labels = table.cells["wave"]
     role_of = {label: declared.get(_wave_key(label)) for label in dict.fromkeys(labels)}
-    for label in role_of:
+    near = {cells.words(getattr(table.data, role)): getattr(table.data, role) for role in roles}
+    for label, found in role_of.items():
         if not cells.text(label):
-            raise Refusal(f"{table.where('wave', labels.index(label))} is blank.")
+            raise Refusal(_blank(table, "wave", labels.index(label)))
+        if not found and isinstance(_wave_key(label), str) and cells.words(label) in near:
+            raise Refusal(
+                f"{table.where('wave', labels.index(label))} is {label!r}. "
+                f"If that is wave {near[cells.words(label)]!r}, spell it so."
+            )
     for role in roles:
         if role not in role_of.values():
             name, present = getattr(table.data, role), list(map(cells.text, role_of))
@@ -149,8 +166,13 @@ def _ids(table: Columns) -> list[str]:
         return [str(case + 1) for case in range(len(table.rows))]
     ids = list(map(cells.text, table.cells["id"]))
     if "" in ids:
-        raise Refusal(f"{table.where('id', ids.index(''))} is blank. Every row needs an id.")
+        raise Refusal(_blank(table, "id", ids.index("")))
     return ids
+
+
+def _blank(table: Columns, role: str, position: int) -> str:
+    hint = "" if position else " If the row is part of the header, pass over it with --skip-rows."
+    return f"{table.where(role, position)} is blank, but every row needs its {role}.{hint}"
 
 
 def _clusters(table: Columns) -> list[str] | None:

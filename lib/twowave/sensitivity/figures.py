@@ -100,8 +100,9 @@ def calibration(found: Mapping[str, Any]) -> None:
         for third, shares in method["pit_by_third"].items():
             groups.setdefault(f"{third.capitalize()} third of the baseline", {})[name] = shares
     caption = (
-        "Where follow-ups fell within their forecasts (the PIT). Level bars mean calibration. Tall "
-        "bars on the left mean forecasts too high, on the right too low, and at both ends too narrow."
+        "Where follow-ups fell within their forecasts (the PIT). Level bars mean calibration. "
+        "Tall bars on the left mean forecasts that are too high; on the right, too low; at both "
+        "ends, too narrow."
     )
     alt = "Histograms of the probability integral transform, overall and by third of the baseline."
     with panels("pit", ROLE, caption, alt=alt, heights=[0.85] * len(groups)) as axes:

@@ -64,17 +64,17 @@ def unit_totals(subject: Subject, drawn: Indices, random: np.random.RandomState)
     family, plan, contrast = subject.family, subject.plan, subject.plan.primary
     copies = np.bincount(drawn, minlength=subject.paired.totals.shape[1])[subject.units]
     cases = np.flatnonzero(copies)
-    units, copies, observed = subject.units[cases], copies[cases].astype(float), family.y[cases]
+    units, mass, observed = subject.units[cases], copies[cases].astype(float), family.y[cases]
     fold = random.permutation(len(cases))[:MOST_FOLD]
     # Next to nothing rather than 0, so that a fold is never empty.
-    weights = np.where(units[:, None] == units[fold], 1e-30, copies[fold])
+    weights = np.where(units[:, None] == units[fold], 1e-30, mass[fold])
 
     def scored(forecast: str) -> Floats:
         if forecast == "unchanged":
             return np.abs(family.x[cases] - observed)
         u, v = family.u[cases], family.v[cases]
         slopes = (
-            slopes_without_groups(u, v, copies, units)[:, None]
+            slopes_without_groups(u, v, mass, units)[:, None]
             if forecast == "linear"
             else FIXED_SLOPES[forecast]
         )
@@ -85,7 +85,8 @@ def unit_totals(subject: Subject, drawn: Indices, random: np.random.RandomState)
         lower, median, upper = map(forecasts.quantile, central(plan.level))
         return derived_scores(lower, median, upper, observed, 0, plan.level)[contrast.score]
 
-    return np.bincount(units, scored(contrast.first) - scored(contrast.second))[drawn]
+    differences = scored(contrast.first) - scored(contrast.second)
+    return np.bincount(units, differences)[drawn].astype(np.float64)
 
 
 def units_needed(subject: Subject) -> int | None:

@@ -89,7 +89,9 @@ def from_own_audit(path: Path, plan: Plan, study: Study) -> tuple[Cohort, analys
     """For the sensitivity page: all of a plan's scores again, checked against its audit."""
     audit = Table(path, study)
     cohort = _cohort(audit)
-    scores = {n: analysis.evaluate(plan, cohort, n) for n in plan.forecasts if n != "source_form"}
+    scores: dict[str, pd.DataFrame] = {
+        n: analysis.evaluate(plan, cohort, n) for n in plan.forecasts if n != "source_form"
+    }
     for name in plan.distributions:
         audit.require(audits.crps_column(name), scores[name]["crps"], f"recomputed {name} CRPS")
     return cohort, scores | {"source_form": _stored(audit, audits.crps_column("source_form"))}
