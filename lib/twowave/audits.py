@@ -42,9 +42,7 @@ def load(path: Path) -> pd.DataFrame:
     """Any audit, the study's included, with its labels as they were given."""
     documents.require_exists(path)
     try:
-        frame = pd.read_csv(
-            path, dtype=dict.fromkeys(LABELS, str), na_filter=False, float_precision="round_trip"
-        )
+        frame = pd.read_csv(path, dtype=dict.fromkeys(LABELS, str), na_filter=False)
     except ValueError as error:
         raise Refusal(f"{path} cannot be read as an audit: {error}") from None
     if "id" not in frame:

@@ -1,4 +1,4 @@
-"""Sizes past which twowave refuses at once. docs/limits.md gives the reasons."""
+"""Sizes past which twowave refuses at once. docs/files.md gives the reasons."""
 
 MAX_FILE_BYTES = 500_000_000
 MAX_PLAN_BYTES = 1_000_000

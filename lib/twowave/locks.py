@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import yaml
@@ -10,8 +11,8 @@ import yaml
 from twowave import documents
 from twowave.documents import Record
 from twowave.errors import Refusal
-from twowave.limits import MAX_FILE_BYTES
-from twowave.plans import Data, Resamples
+from twowave.limits import MAX_FILE_BYTES, MAX_RESAMPLES
+from twowave.plans import Data
 
 
 class Relock(Record, frozen=True):
@@ -26,7 +27,7 @@ class Relock(Record, frozen=True):
 class Lock(Record, frozen=True, kw_only=True, omit_defaults=True):
     format_version: int
     seed: int
-    resamples: Resamples
+    resamples: Annotated[int, msgspec.Meta(ge=1, le=MAX_RESAMPLES)]
     plan_sha256: str
     input_sha256: dict[str, str]
     code_sha256: dict[str, str] = msgspec.field(default_factory=dict)

@@ -103,7 +103,7 @@ class Run:
             (
                 "audit.csv",
                 self.lock.audit_sha256,
-                "The audit has the hash that the study published",
+                "The audit is, byte for byte, one the study published",
             ),
             ("figures", figures, "Every figure in the result equals the locked one"),
         ]:

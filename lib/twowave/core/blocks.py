@@ -33,5 +33,8 @@ def by_rows(work: Callable[[Indices], Floats], rows: int, columns: int, descript
 
 
 def _task(work: Callable[[Indices], Floats], rows: Indices, step: int) -> Floats:
+    # glibc returns freed memory to the system, block after block, until it has seen one larger
+    # allocation come and go. The page faults would otherwise cost more than the arithmetic.
+    np.empty(30_000_000, np.uint8)
     blocks = [work(rows[start : start + step]) for start in range(0, len(rows), step)]
     return np.concatenate(blocks, axis=-1)

@@ -16,7 +16,8 @@ from twowave.display.text import badge, lines, show
 
 INK = "#333333"
 # Inches. A narrow figure with large type stays legible when a phone shrinks it.
-WIDTH, LEFT, RIGHT, ABOVE, BELOW = 5.2, 0.72, 0.16, 0.3, 0.52
+WIDTH, RIGHT, ABOVE, BELOW = 5.2, 0.25, 0.3, 0.52
+AXIS_LABEL, TICK, DIGIT = 0.2, 0.22, 0.095
 
 STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -37,7 +38,7 @@ STYLE: dict[Any, Any] = {
 
 
 @contextmanager
-def canvas(heights: Sequence[float], left: float = LEFT) -> Iterator[list[Axes]]:
+def canvas(heights: Sequence[float]) -> Iterator[list[Axes]]:
     """Panels one above another, in the house style whatever the user's matplotlibrc says."""
     with mpl.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, with its own fonts
@@ -48,7 +49,7 @@ def canvas(heights: Sequence[float], left: float = LEFT) -> Iterator[list[Axes]]
         top, axes = total, []
         for height in heights:
             bottom = top - ABOVE - height
-            box = (left / WIDTH, bottom / total, (WIDTH - left - RIGHT) / WIDTH, height / total)
+            box = (0, bottom / total, 1 - RIGHT / WIDTH, height / total)
             axes.append(drawing.add_axes(box))
             top = bottom - BELOW
         yield axes
@@ -56,10 +57,10 @@ def canvas(heights: Sequence[float], left: float = LEFT) -> Iterator[list[Axes]]
 
 @contextmanager
 def panels(
-    name: str, role: str, caption: str, *, alt: str, heights: Sequence[float], left: float = LEFT
+    name: str, role: str, caption: str, *, alt: str, heights: Sequence[float]
 ) -> Iterator[list[Axes]]:
     """Yield axes to draw on, then display them as one captioned figure."""
-    with canvas(heights, left) as axes:
+    with canvas(heights) as axes:
         yield axes
         drawn = svg(axes[0], name, alt)
     words = Markup("<figcaption>{} {}</figcaption>").format(role and badge(role), caption)
@@ -73,8 +74,19 @@ def figure(name: str, role: str, caption: str, *, alt: str, height: float = 2.4)
         yield ax
 
 
+def _make_room(axes: Sequence[Axes]) -> None:
+    """Widen the margin for long numbers. A layout engine would do it at twice the drawing time."""
+    ticks = [ax.yaxis.get_major_formatter().format_ticks(list(ax.get_yticks())) for ax in axes]
+    longest = max((len(label) for labels in ticks for label in labels), default=0)
+    left = (AXIS_LABEL * any(ax.get_ylabel() for ax in axes) + TICK + DIGIT * longest) / WIDTH
+    for ax in axes:
+        box = ax.get_position()
+        ax.set_position((left, box.y0, box.x1 - left, box.height))
+
+
 def svg(ax: Axes, name: str, alt: str) -> Markup:
     """The whole figure around `ax`, with ids that begin with `name` and so are its own."""
+    _make_room(ax.figure.axes)
     buffer = io.StringIO()
     ax.figure.savefig(buffer, format="svg", metadata={"Date": None})  # type: ignore[union-attr]
     drawn = buffer.getvalue()

@@ -13,7 +13,6 @@ from twowave.runs import Run
 from twowave.wording import METHODS, SCORES
 
 ROW_HEIGHT = 0.42
-NO_AXIS = 0.25  # the left margin of a plot without a vertical axis
 
 
 def followup(run: Run, role: str) -> None:
@@ -89,7 +88,7 @@ def contrasts(run: Run, found: analysis.Contrasts) -> None:
         for c in records
     )
     heights = [ROW_HEIGHT * len(group) + 0.06 for group in groups]
-    with panels("contrasts", "", caption, alt=alt, heights=heights, left=NO_AXIS) as axes:
+    with panels("contrasts", "", caption, alt=alt, heights=heights) as axes:
         for ax, group in zip(axes, groups, strict=True):
             plots.contrasts(group, labels=run.plan.labels, ax=ax)
 

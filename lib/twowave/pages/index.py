@@ -42,7 +42,7 @@ def render(results: Mapping[str, Mapping[str, Any]], *, sensitivity: bool) -> st
         ", ".join(f"{wording.METHODS[name]} {text.number(mean)}" for name, mean in means.items()),
         "; ".join(f"{step['contrast']}, {step['estimate'][1]}" for step in steps),
     )
-    with canvas([0.42 * len(means), 0.42 * len(steps)], left=0.25) as (above, below):
+    with canvas([0.42 * len(means), 0.42 * len(steps)]) as (above, below):
         plots.methods(means, labels=labels, ax=above).set_title("The forecasts", weight="bold")
         plots.contrasts(steps, labels=labels, ax=below).set_title("The verdicts", weight="bold")
         drawn = svg(above, "overview", alt)

@@ -5,7 +5,9 @@ from typing import Any
 
 import mistune
 from markupsafe import Markup
-from math_core import LatexToMathML
+from math_core import LatexError, LatexToMathML
+
+from twowave.errors import Refusal
 
 
 class Prose(mistune.HTMLRenderer):
@@ -14,7 +16,7 @@ class Prose(mistune.HTMLRenderer):
     def __init__(self) -> None:
         super().__init__(escape=True)
         self.contents: list[tuple[str, Markup]] = []
-        self._math = LatexToMathML()
+        self._math = LatexToMathML(fancy_error=False)
         self._markdown = mistune.create_markdown(renderer=self, plugins=["math", "table"])
 
     def cell(self, source: str) -> Markup:
@@ -27,8 +29,13 @@ class Prose(mistune.HTMLRenderer):
         return super().heading(text, level, id=anchor)
 
     def inline_math(self, text: str) -> str:
-        return self._math.convert_with_local_state(text, displaystyle=False)
+        return self._mathml(text, block=False)
 
     def block_math(self, text: str) -> str:
-        mathml = self._math.convert_with_local_state(text, displaystyle=True)
-        return f'<div class="scroll">{mathml}</div>\n'
+        return f'<div class="scroll">{self._mathml(text, block=True)}</div>\n'
+
+    def _mathml(self, latex: str, *, block: bool) -> str:
+        try:
+            return self._math.convert_with_local_state(latex, displaystyle=block)
+        except LatexError as error:
+            raise Refusal(f"A notebook's formula cannot be set: {latex!r}. {error}") from None

@@ -84,7 +84,8 @@ def _sheets(path: Path, chosen: str | None) -> list[Reading]:
             if chosen is not None and chosen not in names:
                 raise Refusal(f"{path} has no sheet {chosen!r}.{suggest(chosen, names)}")
             sheets = {
-                name: book.get_sheet_by_name(name) for name in ([chosen] if chosen else names)
+                name: book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in ([chosen] if chosen else names)
             }
     except CalamineError as error:
         raise Refusal(f"{path} cannot be read as a workbook: {error}.") from None

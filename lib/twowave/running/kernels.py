@@ -47,4 +47,5 @@ def _environment(folder: Path) -> dict[str, str]:
     environment = {k: v for k, v in os.environ.items() if k not in ("PYTHONSTARTUP", "MPLBACKEND")}
     if paths := environment.get("PYTHONPATH"):  # the kernel has another working directory
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
-    return environment | {"IPYTHONDIR": str(folder), "MATPLOTLIBRC": os.devnull}
+    own = {"IPYTHONDIR": str(folder), "MATPLOTLIBRC": os.devnull, "PYTHONWARNINGS": "ignore"}
+    return environment | own

@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 from twowave import wording
 from twowave.display import marks, text
 from twowave.display.canvas import figure, panels
-from twowave.display.figures import NO_AXIS, ROW_HEIGHT
+from twowave.display.figures import ROW_HEIGHT
 from twowave.display.marks import COLOURS, DARK, DASHES, FAINT, NEUTRAL
 from twowave.display.text import number, with_unit
 from twowave.sensitivity.calibration import BINS
@@ -50,7 +50,7 @@ def influence(subject: Subject, found: Influence, unit: str) -> None:
         f"Dot plot. Without {ids[0]} the mean moves furthest, to {number(found.means_without[0])}."
     )
     height = [0.22 * len(ids) + 0.1]
-    with panels(f"{unit}-influence", ROLE, caption, alt=alt, heights=height, left=1.2) as (ax,):
+    with panels(f"{unit}-influence", ROLE, caption, alt=alt, heights=height) as (ax,):
         ax.axvline(mean, color=NEUTRAL, lw=1)
         for row, without in enumerate(found.means_without[: len(ids)]):
             marks.interval(ax, row, without, mean, without, color=DARK, lw=1.2)
@@ -67,7 +67,7 @@ def seeds(subject: Subject, found: Seeds) -> None:
     alt = (
         f"{len(found.comparisons)} intervals, of which {found.same_verdict} give the same verdict."
     )
-    with panels("seeds", ROLE, caption, alt=alt, heights=[1.7], left=NO_AXIS) as (ax,):
+    with panels("seeds", ROLE, caption, alt=alt, heights=[1.7]) as (ax,):
         ends = np.array([(c.low, c.high) for c in found.comparisons])
         ax.hlines(np.linspace(0.1, 1, len(ends)), ends[:, 0], ends[:, 1], color=NEUTRAL, lw=0.9)
         own = subject.primary
@@ -113,7 +113,7 @@ def calibration(found: Mapping[str, Any]) -> None:
                 left = (np.arange(BINS) + 0.08) / BINS + place * width
                 ax.bar(left, shares, width, align="edge", color=COLOURS[name], label=name)
             ax.axhline(1 / BINS, color=DARK, lw=0.8)
-            ax.yaxis.set_major_formatter(PercentFormatter(1))
+            ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
             marks.label(ax, "Share of the forecast below the follow-up", "Cases", title)
             ax.locator_params(axis="y", nbins=3, steps=[1, 2, 5, 10])
         marks.legend(axes[0])
@@ -139,7 +139,7 @@ def simultaneous(subject: Subject, found: Mapping[str, Any]) -> None:
     )
     alt = "The plan's contrasts, each with its own interval and its simultaneous interval."
     heights = [ROW_HEIGHT * len(group) + 0.06 for group in groups]
-    with panels("together", ROLE, caption, alt=alt, heights=heights, left=NO_AXIS) as axes:
+    with panels("together", ROLE, caption, alt=alt, heights=heights) as axes:
         for ax, group in zip(axes, groups, strict=True):
             ax.axvline(0, color=DARK, lw=0.8)
             for row, c in enumerate(group):

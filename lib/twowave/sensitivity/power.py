@@ -98,17 +98,22 @@ def units_needed(subject: Subject) -> int | None:
     return int(np.ceil(found.units * (z * found.error[0] / found.mean[0]) ** 2))
 
 
-def summary(found: dict[str, Any], unit: str) -> str:
+def summary(subject: Subject, found: dict[str, Any]) -> str:
     """The section's answer."""
-    points = [f"{point['power']:.0%} with {point['units']:,}" for point in found["curve"][::2]]
-    simulated = f"If new {unit}s are like these, power is {', '.join(points)} {unit}s. "
+    unit, contrast = subject.unit_name, subject.plan.primary
     if found["units_needed"] is None:
         return "The two forecasts score alike here, so there is no difference to plan for."
+    trailing = contrast.second if subject.primary.mean < 0 else contrast.first
+    if trailing == "linear" and subject.primary.verdict == "not_separated":
+        return (
+            "Linear shows no gain here, so no study can be sized to detect one. Its small loss may "
+            "only be the price of fitting a slope, so do not plan a study on that loss either."
+        )
+    points = [f"{point['power']:.0%} with {point['units']:,}" for point in found["curve"][::2]]
+    simulated = f"If new {unit}s are like these, power is {', '.join(points)} {unit}s. "
     needed = max(int(float(f"{found['units_needed']:.2g}")), MIN_CASES)
-    approximate = (
-        f"By the normal approximation, {TARGET:.0%} power takes at least {needed:,} {unit}s."
-    )
-    return (simulated if points else "") + approximate
+    rule = f"By the normal approximation, {TARGET:.0%} power takes {needed:,} {unit}s or more."
+    return (simulated if points else "") + rule
 
 
 def _sizes(units: int, needed: int | None, most: int) -> list[int]:

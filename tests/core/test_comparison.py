@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+import definitions
+from bench import verdicts
+from twowave import compare, compare_many
+
+FIRST, SECOND = np.random.default_rng(0).gamma(2, size=(2, 40))
+
+
+@pytest.mark.parametrize(
+    ("shift", "verdict"), [(2, "second_better"), (-2, "first_better"), (0, "not_separated")]
+)
+@pytest.mark.parametrize("interval", ["widened", "percentile"])
+def test_the_three_verdicts(shift, verdict, interval):
+    assert compare(FIRST + 2 + shift, SECOND + 2, seed=1, interval=interval).verdict == verdict
+
+
+def test_an_end_at_zero_separates_nothing():
+    found = compare([2] + [1] * 9, [1] * 10, seed=1, interval="percentile")
+    assert (found.low, found.verdict) == (0, "not_separated")
+    assert (found.wins, found.ties, found.losses) == (1, 9, 0)
+
+
+@pytest.mark.parametrize("labels", [None, [f"c{int(k**0.8)}" for k in range(40)]])
+@pytest.mark.parametrize(("first", "second"), [(FIRST, SECOND), (SECOND, FIRST)])
+def test_intervals_follow_their_definitions(first, second, labels):
+    groups = {}
+    for label, difference in zip(labels or range(40), first - second, strict=True):
+        groups.setdefault(label, []).append(difference)
+    units, smaller = list(groups.values()), min(first.mean(), second.mean())
+    for interval, expected in [
+        ("widened", definitions.widened_interval(units, smaller, 4, 499)),
+        ("percentile", definitions.percentile_interval(units, 4, 499)),
+    ]:
+        found = compare(first, second, seed=4, resamples=499, clusters=labels, interval=interval)
+        assert (found.low, found.high) == pytest.approx(expected, rel=1e-10)
+
+
+def test_many_at_once_equal_one_at_a_time():
+    pairs = [(FIRST, SECOND), (FIRST**2, SECOND)]
+    assert compare_many(pairs, seed=1) == [compare(*pair, seed=1) for pair in pairs]
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+def test_ties_are_relative_to_the_scores(unit):
+    first, second = np.array([[0.1 + 0.2, 1.0001, 1, 0], [0.3, 1, 2, 0]]) * unit
+    found = compare(first, second, seed=1)
+    assert (found.wins, found.ties, found.losses) == (1, 2, 1)
+
+
+@pytest.mark.parametrize("first", [[1] * 8, [2] * 8, [9] + [1] * 7])
+def test_resamples_with_no_spread_leave_the_interval_finite(first):
+    found = compare(first, [1] * 8, seed=1)
+    assert -9 < found.low <= found.mean <= found.high < 20
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"interval": "bca"}, "interval must"),
+        ({"tie": -1}, "negative"),
+        ({"clusters": [1, 2]}, "one label for each"),
+        ({"clusters": [1, 2] * 20}, "At least 5"),
+        ({"clusters": [None, *range(39)]}, "no label at position 0"),
+    ],
+)
+def test_bad_arguments(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        compare(FIRST, SECOND, seed=1, **options)
+
+
+def test_the_default_names_few_wrong_winners_where_the_plain_interval_names_many():
+    draw, rules = verdicts.independent("lognormal", 60, 0.15), [verdicts.DEFAULT, verdicts.PLAIN]
+    (wrong, coverage, _), (plainly_wrong, _, _) = verdicts.rates(draw, rules, 400, 499)
+    assert wrong <= 0.025 < plainly_wrong
+    assert coverage >= 0.9
+
+
+def test_resampling_whole_schools_restores_coverage():
+    rules = [{"clusters": np.arange(20).repeat(10)}, verdicts.DEFAULT]
+    (_, schools, _), (_, cases, _) = verdicts.rates(verdicts.schools(20, 10, 0.6), rules, 250, 499)
+    assert cases < 0.85 < 0.9 <= schools
