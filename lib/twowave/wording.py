@@ -19,6 +19,13 @@ MEANINGS = {
     "source_form": "favours cases whose text has a similar form",
     "unchanged": "repeats the baseline",
 }
+ACTIONS = {
+    "raw": "ignoring the baseline",
+    "additive": "carrying the baseline over in full",
+    "linear": "carrying over a fitted share of the baseline",
+    "source_form": "favouring cases whose text has a similar form",
+    "unchanged": "repeating the baseline",
+}
 SCORES = {"crps": "CRPS", "absolute_error": "absolute error", "interval_score": "interval score"}
 
 CREDIT = (
@@ -47,14 +54,11 @@ def conclusion(plan: Plan, verdict: str) -> str:
     """The plan's own sentence for a verdict, or a plain one where it has none."""
     if plan.rules:
         return getattr(plan.rules, verdict)
-    first, second = (
-        f"the {METHODS[name]} forecast, which {MEANINGS[name]},"
-        for name in (plan.primary.first, plan.primary.second)
-    )
+    first, second = ACTIONS[plan.primary.first], ACTIONS[plan.primary.second]
     if verdict == "not_separated":
         return (
-            f"This analysis cannot tell whether {first} or {second} does better. "
+            f"This analysis cannot tell whether {second} is better or worse than {first}. "
             "That is not evidence that they are equally good."
         )
     winner, loser = (first, second) if verdict == "first_better" else (second, first)
-    return f"In this cohort {winner} does better than {loser[:-1]}."
+    return f"In this cohort, {winner} forecasts better than {loser}."

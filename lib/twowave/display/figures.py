@@ -66,7 +66,8 @@ def bootstrap(run: Run, primary: Comparison) -> None:
     c, (mean, interval) = run.plan.primary, text.estimate(primary)
     caption = (
         f"The mean of {wording.contrast(c.first, c.second)} in each of {run.lock.resamples:,} "
-        "resamples of the cohort. The verdict turns on whether the bar crosses the line at zero."
+        "resamples of the cohort. The verdict turns on whether the bar crosses zero"
+        + (", the upright line." if plots.zero_in_view(primary) else ", which is far off the plot.")
     )
     if run.plan.interval == "widened":
         caption += " The bar is wider than the resamples alone would make it."

@@ -118,13 +118,19 @@ def bootstrap(
     ax = marks.axes(ax)
     counts, edges = marks.histogram(comparison.resampled_means)
     ax.stairs(counts, edges, fill=True, color=FAINT)
-    ax.axvline(0, color=DARK, lw=0.8)
+    if zero_in_view(comparison):
+        ax.axvline(0, color=DARK, lw=0.8)
     found = (comparison.mean, comparison.low, comparison.high)
     name = f"mean and {text.level(comparison.level)} interval"
     marks.interval(ax, counts.max() * 0.08, *found, color=DARK, lw=3, label=name)
     marks.label(ax, with_unit(f"Mean {_difference(score, 'difference')}", labels), "Resamples")
     marks.legend(ax)
     return ax
+
+
+def zero_in_view(comparison: Comparison) -> bool:
+    """Whether zero is near enough to draw without squeezing the histogram into a spike."""
+    return abs(comparison.mean) <= 3 * (comparison.high - comparison.low)
 
 
 def slopes(values: ArrayLike, *, ax: Axes | None = None) -> Axes:

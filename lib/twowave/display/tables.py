@@ -173,7 +173,7 @@ def coverage_by_third(plan: Plan, thirds: Sequence[Mapping[str, Any]]) -> Markup
     ]
     caption = (
         f"Coverage of the {text.level(plan.level)} intervals by third of the baseline. "
-        "Overall coverage is near that level almost by construction, so this is the real test."
+        "Overall coverage reaches that level almost by construction, so this is the real test."
     )
     names = [METHODS[name].capitalize() for name in thirds[0]["coverage"]]
     return table(caption, "exploratory", ["Third", "Cases", *names], rows)

@@ -30,7 +30,8 @@ def number(value: float | None, like: float | None = None, digits: int = 3) -> s
 
 def exact(value: float) -> str:
     """A measurement or a setting as it was given, short of a long tail of decimals."""
-    return f"{value:z,.{6 if abs(value) < 1e4 else 12}g}".replace("-", "−")
+    written = f"{value:z,.6g}" if abs(value) < 1e3 else f"{round(value, 3):,.14g}"
+    return written.replace("-", "−")
 
 
 def percent(share: float | None, decimals: int = 0) -> str:

@@ -104,6 +104,8 @@ def _places(path: Path, header: Row, names: Mapping[str, str]) -> dict[str, int]
             raise Refusal(f"{path} has {len(matches)} columns named {name!r}. Rename all but one.")
         if matches:
             places[role] = matches[0]
+    if "followup" in places and places["followup"] == places["baseline"]:
+        raise Refusal(f"{path}: the baseline and the follow-up name the same column.")
     return places
 
 
