@@ -90,7 +90,10 @@ def test_an_unlocked_plan_does_not_run(folder):
 
 
 def test_a_plan_stored_in_format_1_still_runs_and_agrees(folder):
-    """tests/format_1 is never regenerated: it stands for what users have stored."""
+    """tests/format_1 is never regenerated: it stands for what users have stored.
+
+    Its lock was edited to name another version, which must be recorded and not enforced.
+    """
     shutil.copytree(ROOT / "tests/format_1", folder / "old")
     folder.run("run", "old/plan.yaml", "--out", "new")
     old, new = read_result(folder / "old/rendered/trial"), read_result(folder / "new/trial")

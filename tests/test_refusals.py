@@ -10,6 +10,7 @@ import pytest
 
 from support import RENDERED, snapshot
 from twowave import locks
+from twowave.study import chain
 
 COUNTS, INHERITED = "params/data/counts.csv", "params/data/source_form_audit.csv"
 AUDIT = "rendered/decomposition/audit.csv"
@@ -106,8 +107,6 @@ def test_a_plan_that_needs_another_is_not_run_when_that_fails(project):
 
 def end_with(project, source):
     """Make the persistence notebook end with `source`, under a lock that allows it."""
-    from twowave.study import chain
-
     key = "notebooks/1_persistence.ipynb"
     before = chain.code_hashes(project.path, "persistence")[key]
     with project.notebook("1_persistence.ipynb") as notebook:
@@ -132,14 +131,12 @@ def test_a_notebook_that_does_not_finish(project, source, cause):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_ctrl_c(project, stop):
-    end_with(
-        project, "import sys, time; print('busy', file=sys.stderr, flush=True); time.sleep(99)"
-    )
+    end_with(project, "import sys, time; sys.stderr.write('busy'); time.sleep(99)")
     process = project.start("run", start_new_session=True)
-    assert process.stderr.readline() == "busy\n"  # as progress does, it reaches the terminal
+    assert process.stderr.read(4) == "busy"  # as progress does, it reaches the terminal
     kernels = psutil.Process(process.pid).children()
     os.killpg(process.pid, stop)
-    assert process.stderr.read() == "twowave: interrupted. No file was left half written.\n"
+    assert process.stderr.read() == "\ntwowave: interrupted. No file was left half written.\n"
     assert process.wait() == 130
     assert kernels and not any(kernel.is_running() for kernel in kernels)
     assert snapshot(project / "rendered") == snapshot(RENDERED)

@@ -50,7 +50,7 @@ def test_the_studys_answers():
     assert len(found["influence"]) == 150
     assert found["slope_curve"]["best"] == 0.25
     html = page(RENDERED / "sensitivity")
-    assert html.count("<figcaption>") == html.count('<figcaption><span class="badge exploratory">')
+    assert html.count("<figcaption>") == html.count('<figcaption><b class="badge exploratory">')
 
 
 def test_an_audit_that_the_plan_does_not_give_is_refused(hostile, tmp_path):

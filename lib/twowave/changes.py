@@ -31,12 +31,13 @@ def describe(old: Path, new: Path) -> tuple[str, bool]:
             continue
         one, other = (read_json(folder / "result.json") for folder in (before[name], after[name]))
         title = _code(name if name != "." else other.get("plan"))
-        if one.pop("packages", None) != other.pop("packages", None):
+        upgraded = one.pop("packages", None) != other.pop("packages", None)
+        if upgraded:
             remarks.append(f"{title} was made with other package versions.")
         found = [*_results(one, other), *_audits(before[name], after[name])]
         if found:
             lines += [f"### {title}", "", *found]
-        elif _bytes(before[name] / "report.html") != _bytes(after[name] / "report.html"):
+        elif not upgraded and len({_bytes(f[name] / "report.html") for f in (before, after)}) > 1:
             remarks.append(f"The page of {title} differs, but its result and audit do not.")
     heading = "## The results differ" if lines else "## No change in meaning"
     text = "\n".join([heading, "", *lines, *(f"- {remark}" for remark in remarks)])

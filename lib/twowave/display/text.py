@@ -91,7 +91,7 @@ def lines(parts: Iterable[str]) -> Markup:
 
 
 def badge(role: str) -> Markup:
-    return Markup('<span class="badge {}">{}</span>').format(role.replace(" ", "-"), role)
+    return Markup('<b class="badge {}">{}</b>').format(role.replace(" ", "-"), role)
 
 
 class _Filler(EscapeFormatter):

@@ -20,11 +20,31 @@ for _name in ("papermill", "papermill.translators", "traitlets"):
     logging.getLogger(_name).setLevel(logging.CRITICAL)
 
 
+class _Progress:
+    """Passes a kernel's progress bars on to the terminal."""
+
+    def __init__(self) -> None:
+        self.mid_line = False
+
+    def write(self, text: str) -> None:
+        sys.stderr.write(text)
+        self.mid_line = not text.endswith(("\r", "\n"))
+
+    def flush(self) -> None:
+        sys.stderr.flush()
+
+    def end_line(self) -> None:
+        """A killed kernel leaves its bar unfinished, and the message needs a line of its own."""
+        if self.mid_line:
+            self.write("\n")
+
+
 def execute(path: Path, parameters: Mapping[str, Any], kernel: Kernel) -> NotebookNode:
     notebook = nbformat.read(path, as_version=4)
     declared = _declared(notebook, path)
     for name in parameters:
         checks.require_known(name, declared, path)
+    progress = _Progress()
     try:
         executed = papermill.execute_notebook(
             notebook,
@@ -35,7 +55,7 @@ def execute(path: Path, parameters: Mapping[str, Any], kernel: Kernel) -> Notebo
             km=kernel,
             progress_bar=False,
             request_save_on_cell_execute=False,
-            stderr_file=sys.stderr,
+            stderr_file=progress,
         )
     except papermill.PapermillExecutionError as error:
         if error.ename in ("Refusal", "BrokenQuoting"):
@@ -45,6 +65,8 @@ def execute(path: Path, parameters: Mapping[str, Any], kernel: Kernel) -> Notebo
     except RuntimeError as error:  # how nbclient reports a kernel that died or never answered
         last_words = kernel.log_file.read_text(errors="replace").strip().splitlines()[-1:]
         raise Refusal(" ".join([f"{path}: the kernel died ({error}).", *last_words])) from None
+    finally:
+        progress.end_line()
     for cell in executed.cells:
         failed = any(output.output_type == "error" for output in cell.get("outputs", []))
         if (
