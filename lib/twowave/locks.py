@@ -112,8 +112,8 @@ def require(file: object, found: str, expected: str | None, remedy: str) -> None
 def require_all(found: Mapping[str, str], expected: Mapping[str, str], remedy: str) -> None:
     for file, digest in found.items():
         require(file, digest, expected.get(file), remedy)
-    for file in sorted(expected.keys() - found.keys()):
-        raise Refusal(f"{file} is in the lock but is not part of this run. {remedy}")
+    if unused := expected.keys() - found.keys():
+        raise Refusal(f"{min(unused)} is in the lock but is not part of this run. {remedy}")
 
 
 def amend_or_restore(plan_file: Path) -> str:

@@ -155,6 +155,9 @@ class Plan(Record, frozen=True, kw_only=True):
     def primary(self) -> Contrast:
         return next(contrast for contrast in self.contrasts if contrast.role == "primary")
 
+    def is_locked_run(self, seed: int, resamples: int) -> bool:
+        return (seed, resamples) == (self.seed, self.resamples)
+
     def contrast(self, first: str, second: str, score: str = "crps") -> Contrast:
         return {(c.first, c.second, c.score): c for c in self.contrasts}[first, second, score]  # type: ignore[index]
 

@@ -31,7 +31,7 @@ class Run:
 
     @property
     def locked(self) -> bool:
-        return (self.lock.seed, self.lock.resamples) == (self.plan.seed, self.plan.resamples)
+        return self.plan.is_locked_run(self.lock.seed, self.lock.resamples)
 
     @property
     def amendments(self) -> list[dict[str, str]]:
@@ -98,24 +98,24 @@ class Run:
         checks = [Check.of(self.locked, "The seed and resamples are the plan's", unless=other)]
         if not self.plan.study:
             return checks
-        figures = self.lock.figures_sha256 if self.locked else ""
-        for file, expected, name in [
-            (
-                "audit.csv",
-                self.lock.audit_sha256,
-                "The audit is, byte for byte, one the study published",
-            ),
-            ("figures", figures, "Every figure in the result equals the locked one"),
-        ]:
-            if expected and made[file] != expected:
-                what = "audit.csv does" if file == "audit.csv" else "the figures in result.json do"
-                raise Refusal(
-                    f"{self.plan.name}: {what} not reproduce. "
-                    f"The SHA-256 is {made[file]}, and the lock expects {expected}."
-                )
-            unless = "the lock has no hash for it" if self.locked else other
-            checks.append(Check.of(bool(expected), name, expected, unless=unless))
-        return checks
+        audit, figures = self.lock.audit_sha256, self.lock.figures_sha256 if self.locked else ""
+        self._require_reproduced("audit.csv does", made["audit.csv"], audit)
+        self._require_reproduced("the figures in result.json do", made["figures"], figures)
+        unless = "the lock has no hash for it" if self.locked else other
+        pinned = {
+            "The audit is, byte for byte, one the study published": audit,
+            "Every figure in the result equals the locked one": figures,
+        }
+        return checks + [
+            Check.of(bool(sha), name, sha, unless=unless) for name, sha in pinned.items()
+        ]
+
+    def _require_reproduced(self, what: str, found: str, expected: str) -> None:
+        if expected and found != expected:
+            raise Refusal(
+                f"{self.plan.name}: {what} not reproduce. "
+                f"The SHA-256 is {found}, and the lock expects {expected}."
+            )
 
 
 def begin(namespace: Mapping[str, Any]) -> Run:

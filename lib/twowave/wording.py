@@ -45,9 +45,13 @@ def by_score(contrasts: Sequence[Mapping[str, Any]]) -> list[list[Mapping[str, A
     return [group for group in groups if group]
 
 
+def winner(verdict: str, first: str, second: str) -> str | None:
+    return {"first_better": first, "second_better": second}.get(verdict)
+
+
 def headline(verdict: str, first: str, second: str) -> str:
-    winner = {"first_better": first, "second_better": second}.get(verdict)
-    return f"{METHODS[winner].capitalize()} is better" if winner else "Not separated"
+    better = winner(verdict, first, second)
+    return f"{METHODS[better].capitalize()} is better" if better else "Not separated"
 
 
 def conclusion(plan: Plan, verdict: str) -> str:
@@ -60,5 +64,5 @@ def conclusion(plan: Plan, verdict: str) -> str:
             f"This analysis cannot tell whether {second} is better or worse than {first}. "
             "That is not evidence that they are equally good."
         )
-    winner, loser = (first, second) if verdict == "first_better" else (second, first)
-    return f"In this cohort, {winner} forecasts better than {loser}."
+    better, worse = (first, second) if verdict == "first_better" else (second, first)
+    return f"In this cohort, {better} forecasts better than {worse}."

@@ -75,7 +75,7 @@ def figure(name: str, role: str, caption: str, *, alt: str, height: float = 2.4)
 
 
 def _make_room(axes: Sequence[Axes]) -> None:
-    """Widen the margin for long numbers. A layout engine would do it at twice the drawing time."""
+    """Fit the margin to the longest tick label, without the extra draw of a layout engine."""
     ticks = [ax.yaxis.get_major_formatter().format_ticks(list(ax.get_yticks())) for ax in axes]
     longest = max((len(label) for labels in ticks for label in labels), default=0)
     left = (AXIS_LABEL * any(ax.get_ylabel() for ax in axes) + TICK + DIGIT * longest) / WIDTH

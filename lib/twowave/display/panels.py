@@ -52,9 +52,9 @@ def summary(run: Run, result: Result) -> Markup:
                 other=number(second, min(first, second), 4),
             ),
             Markup("</div>"),
-            *(_notice("Amended.", amendment["reason"]) for amendment in run.amendments),
+            *(notice("Amended.", amendment["reason"]) for amendment in run.amendments),
             sentence("**What may not be claimed**") if plan.limits else "",
-            _bullets(plan.limits),
+            bullets(plan.limits),
         ]
     )
 
@@ -106,9 +106,9 @@ def planned(run: Run) -> Markup:
     )
     rows += [
         [
-            Markup("{} as locked: {}").format(change.file, _hash(change.before)),
+            Markup("{} as locked: {}").format(change.file, digest(change.before)),
             tables.noted(
-                Markup("{} {}").format(change.reason, _hash(change.after)), badge("amended")
+                Markup("{} {}").format(change.reason, digest(change.after)), badge("amended")
             ),
         ]
         for change in lock.amendments
@@ -125,7 +125,7 @@ def checks(run: Run, result: Result) -> Markup:
             badge(check["status"]),
             check["name"],
             f" ({check['note']})" if check["note"] else "",
-            _hash(check["sha256"]),
+            digest(check["sha256"]),
         )
         for check in result["checks"]
     ]
@@ -141,7 +141,7 @@ def checks(run: Run, result: Result) -> Markup:
                 if study
                 else "To show that the plan came first, deposit it with a third party.",
             ),
-            _made_with(result),
+            made_with(result),
             sentence("Locked with twowave {v}.", v=run.lock.locked_with)
             if run.lock.locked_with
             else "",
@@ -149,57 +149,7 @@ def checks(run: Run, result: Result) -> Markup:
     )
 
 
-def exploratory_summary(plan: Plan, result: Result, answers: Sequence[Markup]) -> Markup:
-    """The top of the sensitivity page: the verdict as it stands, and each section's answer."""
-    contrast, (mean, interval) = plan.primary, text.estimate(result["contrast"])
-    locked = (result["settings"]["seed"], result["settings"]["resamples"]) == (
-        plan.seed,
-        plan.resamples,
-    )
-    return lines(
-        [
-            _notice(
-                "Exploratory.",
-                "Nothing on this page was in the locked plan, and none of it changes the verdict.",
-            ),
-            ""
-            if locked
-            else _notice("This is not the locked run.", "Its seed or resamples differ."),
-            sentence(
-                "The plan asked: *{question}* It concluded: **{conclusion}** That rests on "
-                "{contrast}, a difference in mean {score} of {mean}{units} ({level} interval "
-                "{interval}) over {cases} cases.",
-                question=plan.question,
-                conclusion=result["conclusion"],
-                contrast=wording.contrast(contrast.first, contrast.second),
-                score=SCORES[contrast.score],
-                mean=mean,
-                units=text.units(plan.labels),
-                level=text.level(plan.confidence),
-                interval=interval,
-                cases=result["cases"],
-            ),
-            Markup('<ol class="answers">'),
-            *(Markup("<li>{}</li>").format(answer.strip()) for answer in answers),
-            Markup("</ol>"),
-        ]
-    )
-
-
-def sources(result: Result) -> Markup:
-    """What the sensitivity page was made from."""
-    return lines(
-        [
-            sentence("This page read two files. The audit's scores reproduce under the plan."),
-            _bullets(
-                Markup("{}{}").format(name, _hash(sha)) for name, sha in result["hashes"].items()
-            ),
-            _made_with(result),
-        ]
-    )
-
-
-def _made_with(result: Result) -> Markup:
+def made_with(result: Result) -> Markup:
     return sentence(
         "Seed {seed:d}, {resamples} resamples. Made with {packages}.",
         packages=text.listing(f"{name} {version}" for name, version in result["packages"].items()),
@@ -237,21 +187,21 @@ def _steps(run: Run) -> Sequence[Step]:
 
 
 def _not_locked(run: Run) -> Markup:
-    return _notice(
+    return notice(
         "This is not the locked run.",
         f"It uses seed {run.lock.seed} and {run.lock.resamples:,} resamples, where the plan has "
         f"{run.plan.seed} and {run.plan.resamples:,}. Read all of it as exploratory.",
     )
 
 
-def _notice(title: str, body: str) -> Markup:
+def notice(title: str, body: str) -> Markup:
     return Markup('<p class="notice"><strong>{}</strong> {}</p>').format(title, body)
 
 
-def _bullets(items: Iterable[str]) -> Markup:
+def bullets(items: Iterable[str]) -> Markup:
     listed = [Markup("<li>{}</li>").format(item) for item in items]
     return lines([Markup("<ul>"), *listed, Markup("</ul>")] if listed else [])
 
 
-def _hash(digest: str) -> Markup:
-    return Markup(' <code class="hash">{}</code>').format(digest) if digest else Markup()
+def digest(sha256: str) -> Markup:
+    return Markup(' <code class="hash">{}</code>').format(sha256) if sha256 else Markup()

@@ -99,8 +99,8 @@ def contrasts(
     ax = marks.axes(ax)
     ax.axvline(0, color=DARK, lw=0.8)
     for row, c in enumerate(records):
-        winners = {"first_better": c["first"], "second_better": c["second"]}
-        colour = COLOURS.get(winners.get(verdict(c["low"], c["high"]), ""), NEUTRAL)
+        better = wording.winner(verdict(c["low"], c["high"]), c["first"], c["second"])
+        colour = COLOURS[better] if better else NEUTRAL
         width = 3.5 if c["primary"] else 1.8
         marks.interval(ax, row, c["mean"], c["low"], c["high"], color=colour, lw=width)
     names = [wording.contrast(c["first"], c["second"]) for c in records]

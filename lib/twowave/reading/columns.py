@@ -87,9 +87,8 @@ def _no_such_column(path: Path, names: Mapping[str, str], seen: list[Row]) -> st
     present = [text(cell) for cell in header if text(cell)]
     name = next(name for name in names.values() if words(name) not in map(words, present))
     hint = suggest(name, (cell for cell in present if words(cell) not in wanted))
-    if not hint and wanted & set(
-        map(words, present)
-    ):  # so this row is a header, not someone's data
+    is_header = bool(wanted & set(map(words, present)))  # and so is safe to quote
+    if not hint and is_header:
         hint = f" Its columns are {', '.join(present[:30])}{', …' if present[30:] else ''}."
     hint = hint or " Columns are parted by commas, semicolons, tabs or bars, under a row of names."
     return f"{path} has no column {name!r}.{hint}"

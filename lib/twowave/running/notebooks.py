@@ -58,7 +58,7 @@ def execute(path: Path, parameters: Mapping[str, Any], kernel: Kernel) -> Notebo
             stderr_file=progress,
         )
     except papermill.PapermillExecutionError as error:
-        if error.ename in ("Refusal", "BrokenQuoting"):
+        if error.ename == Refusal.__name__:
             raise Refusal(error.evalue) from None
         cause = f"{error.ename}: {error.evalue}"
         raise Refusal(f"{path} failed in code cell {error.exec_count}: {cause}") from None

@@ -11,6 +11,7 @@ from twowave.core.comparison import Comparison
 from twowave.core.family import Family
 from twowave.core.forecasts import all_scores
 from twowave.core.linear import WEIGHTING_COST
+from twowave.core.slopes import slope
 from twowave.limits import MIN_CLUSTERS
 from twowave.progress import progress
 from twowave.sensitivity.subject import BUDGET, Pair, Subject
@@ -82,7 +83,7 @@ def _candidates(subject: Subject, units: Indices) -> Indices:
     if refits > units.max():
         return np.arange(units.max() + 1)
     u, v = family.u - family.u.mean(), family.v - family.v.mean()
-    pull = u * (v - u * (u * v).sum() / (u * u).sum())
+    pull = u * (v - u * slope(u, v))
     signs = [subject.primary.differences - subject.primary.mean, pull]
     ranked = [np.argsort(-np.abs(np.bincount(units, sign)), kind="stable") for sign in signs]
     return pd.unique(np.column_stack(ranked).ravel())[:refits]

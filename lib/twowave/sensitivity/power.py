@@ -28,7 +28,7 @@ TARGET = 0.8
 
 def run(subject: Subject) -> dict[str, Any]:
     """At each size, the share of studies that name each forecast. `power` is the leader's."""
-    cases, units = len(subject.cohort), subject.paired.totals.shape[1]
+    cases, units = len(subject.cohort), subject.unit_count
     needed = units_needed(subject)
     sizes = _sizes(units, needed, MOST_CASES * units // cases)
     cost = 8 * MOST_FOLD * sum(min(size * cases // units, cases) for size in sizes)
@@ -51,7 +51,7 @@ def verdict_shares(
 ) -> dict[str, float]:
     """How often studies of `units` cases or clusters name each forecast, by the plan's rule."""
     scores, plan = subject.paired, subject.plan
-    drawn = random.randint(scores.totals.shape[1], size=(studies, units))
+    drawn = random.randint(subject.unit_count, size=(studies, units))
     totals = np.array([unit_totals(subject, study, random) for study in drawn])
     sizes = None if scores.sizes is None else scores.sizes[drawn]
     found = Bootstrap(totals, sizes, subject.seed, RESAMPLES, studentise=plan.interval == "widened")
@@ -62,7 +62,7 @@ def verdict_shares(
 def unit_totals(subject: Subject, drawn: Indices, random: np.random.RandomState) -> Floats:
     """The summed primary difference of each drawn unit, forecast without any copy of itself."""
     family, plan, contrast = subject.family, subject.plan, subject.plan.primary
-    copies = np.bincount(drawn, minlength=subject.paired.totals.shape[1])[subject.units]
+    copies = np.bincount(drawn, minlength=subject.unit_count)[subject.units]
     cases = np.flatnonzero(copies)
     units, mass, observed = subject.units[cases], copies[cases].astype(float), family.y[cases]
     fold = random.permutation(len(cases))[:MOST_FOLD]

@@ -28,7 +28,7 @@ class Seeds:
 
 
 def run(subject: Subject) -> Seeds:
-    affordable = BUDGET // (int(subject.units.max()) + 1)
+    affordable = BUDGET // subject.unit_count
     seeds = int(np.clip(affordable // subject.resamples, *SEEDS))
     resamples = min(max(affordable // seeds, FEWEST_RESAMPLES), subject.resamples)
     found = []

@@ -44,6 +44,10 @@ class Subject:
         n, clusters = len(self.cohort), self.cohort.clusters
         return cluster_codes(clusters, n) if clusters else np.arange(n)
 
+    @cached_property
+    def unit_count(self) -> int:
+        return int(self.units.max()) + 1
+
     @property
     def unit_name(self) -> str:
         return "cluster" if self.cohort.clusters else "case"
