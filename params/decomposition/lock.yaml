@@ -8,7 +8,7 @@ input_sha256:
   params/data/source_form_audit.csv: "201bc1220bd384e77b71c1a50164e85592677202dfd9c0a5fd17b65eb01062b6"
   params/persistence/plan.yaml: "8996bb86b2a20eb0a5d911adad0a178e322bc32fccd3af357919a3868a1c5da2"
 code_sha256:
-  notebooks/2_decomposition.ipynb: "b2903bdf7f0c40aa58203aaf09246660a0116bd75251b68a6fc4b54add218a77"
+  notebooks/2_decomposition.ipynb: "48ee2b10ec130aaea7e49c372e383eea06144d33dac29e18e55a1d235dc684db"
   lib/twowave/analysis.py: "9f59b61af2f310e1eef806c9432a107a1a29b6b7a8ddbe4d02469440ad4d40b2"
   lib/twowave/cohort.py: "bb7508be8306f9e81b58699432d193743548d3cd9a9ac44394c50ad6c3225fef"
   lib/twowave/core/__init__.py: "1eaa8d94c7751843176cca38440039cb46f03b618069e2cb4bb4d36268da85a9"

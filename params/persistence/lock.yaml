@@ -7,7 +7,7 @@ input_sha256:
   params/data/counts.csv: "cbc936fd3eb5b9a48915ae96f9d6d0bd5524b07d28e0be72c51c47d1e885c2d2"
   params/data/source_form_audit.csv: "201bc1220bd384e77b71c1a50164e85592677202dfd9c0a5fd17b65eb01062b6"
 code_sha256:
-  notebooks/1_persistence.ipynb: "01331ac4b26218dff972327ed57326490dce0c62f4d4916c45ba57947e467d48"
+  notebooks/1_persistence.ipynb: "7d77c74fd0c3b44de6205f1ceb3a870d14630b66fe548d09e9ee0862afc2b98d"
   lib/twowave/analysis.py: "9f59b61af2f310e1eef806c9432a107a1a29b6b7a8ddbe4d02469440ad4d40b2"
   lib/twowave/cohort.py: "bb7508be8306f9e81b58699432d193743548d3cd9a9ac44394c50ad6c3225fef"
   lib/twowave/core/__init__.py: "1eaa8d94c7751843176cca38440039cb46f03b618069e2cb4bb4d36268da85a9"

@@ -7,7 +7,7 @@ input_sha256:
   params/decomposition/plan.yaml: "57ef33d74a9f4386bf7eaf5de580a292518dab26386a9478a21fc4165b055b14"
 code_sha256:
   notebooks/3_shrinkage.ipynb: "04a9e094c7e828812f8e3ff74ac205f522fa1443f76d3e0cd658e414cd07e8c8"
-  notebooks/2_decomposition.ipynb: "b2903bdf7f0c40aa58203aaf09246660a0116bd75251b68a6fc4b54add218a77"
+  notebooks/2_decomposition.ipynb: "48ee2b10ec130aaea7e49c372e383eea06144d33dac29e18e55a1d235dc684db"
   lib/twowave/analysis.py: "9f59b61af2f310e1eef806c9432a107a1a29b6b7a8ddbe4d02469440ad4d40b2"
   lib/twowave/cohort.py: "bb7508be8306f9e81b58699432d193743548d3cd9a9ac44394c50ad6c3225fef"
   lib/twowave/core/__init__.py: "1eaa8d94c7751843176cca38440039cb46f03b618069e2cb4bb4d36268da85a9"
