@@ -35,7 +35,8 @@ class Folder:
 
     def __init__(self, path):
         self.path = path
-        self.environment = os.environ | {"PYTHONPATH": "lib"}
+        # Whether a progress bar shows depends on the machine's speed, and tests read exact output.
+        self.environment = os.environ | {"PYTHONPATH": "lib", "TQDM_DISABLE": "1"}
 
     def __truediv__(self, name):
         return self.path / name

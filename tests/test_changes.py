@@ -11,6 +11,13 @@ from twowave.publishing import publish
 RESULT, AUDIT = "rendered/shrinkage/result.json", "rendered/shrinkage/audit.csv"
 
 
+def test_progress_reaches_the_terminal_and_no_report(project):
+    project.edit("lib/twowave/progress.py", "delay=2", "delay=0")
+    del project.environment["TQDM_DISABLE"]
+    output = project.run("run", "--check")
+    assert "Permutation test:   0% done" in output and "are up to date" in output
+
+
 def test_check_names_what_is_stale_and_writes_nothing(project):
     project.edit("rendered/index.html", "1.01", "2.01")
     (project / AUDIT).unlink()
