@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from twowave import locks
 from twowave.commands.cli import main
+from twowave.plans import locks
 
 ROOT = Path(__file__).resolve().parents[1]
 RENDERED = ROOT / "rendered"

@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
-from twowave import locks
 from twowave.errors import Refusal
+from twowave.plans import locks
 from twowave.study import benchmark, chain, words
 
 EVALUATOR = """

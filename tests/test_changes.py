@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from support import RENDERED, snapshot, twowave
-from twowave.changes import describe
-from twowave.publishing import publish
+from twowave.results.changes import describe
+from twowave.results.publishing import publish
 
 RESULT, AUDIT = "rendered/shrinkage/result.json", "rendered/shrinkage/audit.csv"
 

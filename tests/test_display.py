@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 import twowave
 from support import RENDERED
 from twowave.display import plots, text
-from twowave.pages.prose import Prose
+from twowave.running.prose import Prose
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,10 @@ import pytest
 import yaml
 
 from support import RENDERED, ROOT, locked, page, people, result, twowave
-from twowave import locks, plans, read_result
+from twowave import read_result
 from twowave.errors import Refusal
+from twowave.plans import locks
+from twowave.plans import plan as plans
 
 PLAN = "params/shrinkage/plan.yaml"
 SCORES = "lib/twowave/core/scores.py"
@@ -44,7 +46,7 @@ def test_changed_code_is_pinned_if_it_reproduces(project):
     [
         ("lib/twowave/core/scores.py", "round(2 /", "round(3 /", "audit.csv does"),
         (
-            "lib/twowave/core/resampling.py",
+            "lib/twowave/core/intervals/resampling.py",
             "random.Random(seed).get",
             "random.Random(1).get",
             "figures",

@@ -6,8 +6,9 @@ import pyreadstat
 import pytest
 
 from support import new, people
-from twowave import locks, plans
-from twowave.reading import waves
+from twowave.cohorts import waves
+from twowave.plans import locks
+from twowave.plans import plan as plans
 
 TABLE = people(12).assign(note="Zoë, said “hi”\non two lines")
 TABLE.loc[0, ["id", "pre"]] = ["José", 1234.5]

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from support import RENDERED, snapshot
-from twowave import locks
+from twowave.plans import locks
 from twowave.study import chain
 
 COUNTS, INHERITED = "params/data/counts.csv", "params/data/source_form_audit.csv"

@@ -9,9 +9,10 @@ import definitions
 import twowave
 from bench import verdicts
 from support import RENDERED, ROOT, page, result
-from twowave import analysis, plans
-from twowave.cohort import Cohort
+from twowave.analysis import describe as analysis
+from twowave.cohorts.cohort import Cohort
 from twowave.errors import Refusal
+from twowave.plans import plan as plans
 from twowave.sensitivity import (
     calibration,
     influence,

@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 from support import PLANS, RENDERED, ROOT, TRAIN, needs_text, page, result, snapshot
-from twowave import locks
+from twowave.plans import locks
 
 DECOMPOSITION = "b9dec6d552f116ecef9344b4ae8762dbbd1ac1b458bc2fb296aed5295ec0aa8d"
 SHRINKAGE = "574694ac2c15bf9cd53ca44101f265457553cdcc30b7ca309d5bb64e2ff2417a"

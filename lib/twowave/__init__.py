@@ -4,31 +4,31 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from twowave.core.comparison import Comparison as Comparison
-    from twowave.core.comparison import compare as compare
-    from twowave.core.comparison import compare_many as compare_many
-    from twowave.core.forecasts import evaluate as evaluate
-    from twowave.core.forecasts import predict as predict
-    from twowave.core.intervals import bootstrap_interval as bootstrap_interval
+    from twowave.core.intervals.bootstrap import bootstrap_interval as bootstrap_interval
+    from twowave.core.intervals.comparison import Comparison as Comparison
+    from twowave.core.intervals.comparison import compare as compare
+    from twowave.core.intervals.comparison import compare_many as compare_many
     from twowave.core.scores import crps as crps
     from twowave.core.scores import quantile as quantile
-    from twowave.stored import Result as Result
-    from twowave.stored import read_result as read_result
+    from twowave.core.scoring import evaluate as evaluate
+    from twowave.core.scoring import predict as predict
+    from twowave.results.result import Result as Result
+    from twowave.results.result import read_result as read_result
 
 __version__ = "0.1.0"
 
 # Loaded on first use, so that the command line starts without NumPy or pandas.
 _HOMES = {
-    "Comparison": "core.comparison",
-    "compare": "core.comparison",
-    "compare_many": "core.comparison",
-    "evaluate": "core.forecasts",
-    "predict": "core.forecasts",
-    "bootstrap_interval": "core.intervals",
+    "Comparison": "core.intervals.comparison",
+    "compare": "core.intervals.comparison",
+    "compare_many": "core.intervals.comparison",
+    "evaluate": "core.scoring",
+    "predict": "core.scoring",
+    "bootstrap_interval": "core.intervals.bootstrap",
     "crps": "core.scores",
     "quantile": "core.scores",
-    "Result": "stored",
-    "read_result": "stored",
+    "Result": "results.result",
+    "read_result": "results.result",
 }
 __all__ = list(_HOMES)
 

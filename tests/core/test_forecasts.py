@@ -6,7 +6,8 @@ from distributed import Client
 
 import definitions
 from twowave import evaluate, predict
-from twowave.core import blocks, linear
+from twowave.core import blocks
+from twowave.core.fits import one_slope as linear
 
 FORECASTS = ["raw", "additive", "linear", 0.3, -0.5]
 SETTINGS = [

@@ -4,7 +4,7 @@ import scipy.stats
 
 import definitions
 from twowave import bootstrap_interval
-from twowave.core import resampling
+from twowave.core.intervals import resampling
 
 
 @pytest.mark.parametrize("n", [2, 3, 16, 17, 150, 255, 256])

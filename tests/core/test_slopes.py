@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from definitions import slope, without
-from twowave.core.slopes import PairSlopes, slopes_without_groups, slopes_without_one
+from twowave.core.fits.slopes import PairSlopes, slopes_without_groups, slopes_without_one
 
 X, Y = np.random.default_rng(0).normal(size=(2, 14))
 COHORTS = {

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from twowave import changes
+from twowave.results import changes
 
 
 def main(options: Namespace) -> int:

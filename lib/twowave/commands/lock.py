@@ -8,12 +8,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from twowave import __version__, guards, locks, plans
-from twowave.documents import FORMAT_VERSION
+from twowave import __version__
 from twowave.errors import Refusal
-from twowave.locks import Lock, Relock
-from twowave.plans import Data, Plan
-from twowave.publishing import publish
+from twowave.plans import guards, locks
+from twowave.plans import plan as plans
+from twowave.plans.data import Data
+from twowave.plans.documents import FORMAT_VERSION
+from twowave.plans.locks import Lock, Relock
+from twowave.plans.plan import Plan
+from twowave.results.publishing import publish
 from twowave.running import jobs
 from twowave.study import chain
 
@@ -53,7 +56,7 @@ def _lock_cohort(file: Path, plan: Plan, data: Data, reason: str) -> dict[Path, 
             input_sha256=guards.input_hashes(file, plan),
         )
 
-    from twowave.reading import waves
+    from twowave.cohorts import waves
 
     waves.cohort(waves.read(locks.data_file(file, data), data), plan)
     return {file: replace(new, locked_with=__version__)}
@@ -83,7 +86,7 @@ def _lock_study(root: Path, named: Collection[Path], reason: str) -> dict[Path, 
     if not changed:
         return {}
 
-    from twowave.running.runner import running
+    from twowave.running.batch import running
 
     with running(list(planned.values())) as finished:
         for done in finished:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from twowave import documents, locks
+from twowave.cohorts import sentinels, waves
 from twowave.errors import Refusal
-from twowave.plans import Data, Plan
-from twowave.publishing import publish
-from twowave.reading import sentinels, waves
+from twowave.plans import documents, locks
+from twowave.plans.data import Data
+from twowave.plans.plan import Plan
+from twowave.results.publishing import publish
 
 TEMPLATE = Path(__file__).with_name("plan.yaml.j2")
 

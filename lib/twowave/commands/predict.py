@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict
 
-from twowave import documents, guards, locks
 from twowave.errors import Refusal
-from twowave.plans import Data, Plan
-from twowave.publishing import publish
+from twowave.plans import documents, guards, locks
+from twowave.plans.data import Data
+from twowave.plans.plan import Plan
+from twowave.results.publishing import publish
 from twowave.study import chain
 
 if TYPE_CHECKING:
-    from twowave.cohort import Cohort
+    from twowave.cohorts.cohort import Cohort
 
 READING = ("encoding", "separator", "decimal", "sheet", "header_row", "skip_rows")
 
@@ -32,9 +33,9 @@ def main(options: Namespace) -> int:
 
     import pandas as pd
 
-    from twowave import audits
-    from twowave.core.forecasts import predict
-    from twowave.reading import sentinels, waves
+    from twowave.cohorts import sentinels, waves
+    from twowave.core.scoring import predict
+    from twowave.results import audits
 
     new = waves.read_baselines(options.file, _settings(data, options))
     baselines = pd.Series(new.values["baseline"])
@@ -60,8 +61,8 @@ def main(options: Namespace) -> int:
 
 
 def _cohort(plan_file: Path, plan: Plan) -> "tuple[Cohort, Path, Data]":
-    from twowave.reading import waves
-    from twowave.study.audits import BASELINE, FOLLOWUP
+    from twowave.cohorts import waves
+    from twowave.study.layouts import BASELINE, FOLLOWUP
 
     if plan.data:
         data, source = plan.data, locks.data_file(plan_file, plan.data)

@@ -6,9 +6,9 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from twowave import wording
+from twowave.display import wording
 from twowave.errors import Refusal
-from twowave.publishing import publish, stale
+from twowave.results.publishing import publish, stale
 from twowave.running import jobs
 from twowave.running.jobs import Job
 

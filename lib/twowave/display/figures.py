@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from numpy.typing import ArrayLike
 
-from twowave import analysis, wording
+from twowave.analysis import describe as analysis
+from twowave.analysis.session import Run
 from twowave.core.arguments import Floats
-from twowave.core.comparison import Comparison
-from twowave.display import marks, plots, text
+from twowave.core.intervals.comparison import Comparison
+from twowave.display import marks, plots, text, wording
 from twowave.display.canvas import figure, panels
-from twowave.runs import Run
-from twowave.wording import METHODS, SCORES
+from twowave.display.wording import METHODS, SCORES
 
 ROW_HEIGHT = 0.42
 

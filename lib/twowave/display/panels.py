@@ -5,13 +5,12 @@ from typing import Any
 
 from markupsafe import Markup
 
-from twowave import wording
-from twowave.core.comparison import Comparison
-from twowave.display import tables, text
+from twowave.analysis.session import Run
+from twowave.core.intervals.comparison import Comparison
+from twowave.display import tables, text, wording
 from twowave.display.text import badge, lines, number, sentence
-from twowave.plans import Plan, Step
-from twowave.runs import Run
-from twowave.wording import MEANINGS, METHODS, SCORES
+from twowave.display.wording import MEANINGS, METHODS, SCORES
+from twowave.plans.plan import Plan, Step
 
 Result = Mapping[str, Any]
 

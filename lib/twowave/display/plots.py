@@ -7,16 +7,15 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from twowave import wording
-from twowave.core import slopes as fitting
-from twowave.core.comparison import Comparison, verdict
-from twowave.core.family import Family
+from twowave.core.fits import slopes as fitting
+from twowave.core.fits.family import Family
+from twowave.core.intervals.comparison import Comparison, verdict
 from twowave.core.scores import crps
-from twowave.display import marks, text
+from twowave.display import marks, text, wording
 from twowave.display.marks import COLOURS, DARK, FAINT, NEUTRAL
 from twowave.display.text import number, with_unit
-from twowave.plans import Labels
-from twowave.wording import METHODS, SCORES
+from twowave.display.wording import METHODS, SCORES
+from twowave.plans.plan import Labels
 
 PLAIN = Labels()
 MOST_STEPS = 200

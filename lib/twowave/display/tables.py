@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from twowave import analysis, wording
-from twowave.cohort import Cohort
+from twowave.analysis import describe as analysis
+from twowave.cohorts.cohort import Cohort
 from twowave.core.arguments import Floats
-from twowave.core.comparison import Comparison
+from twowave.core.intervals.comparison import Comparison
 from twowave.core.scores import central, crps, quantile
-from twowave.display import text
+from twowave.display import text, wording
 from twowave.display.text import badge, exact, lines, number, percent
-from twowave.plans import Labels, Plan
-from twowave.wording import METHODS, SCORES
+from twowave.display.wording import METHODS, SCORES
+from twowave.plans.plan import Labels, Plan
 
 FOLD_ROWS = 4
 

@@ -7,7 +7,7 @@ from typing import Any
 import mistune
 from markupsafe import EscapeFormatter, Markup, escape
 
-from twowave.plans import Labels
+from twowave.plans.plan import Labels
 
 _markdown = mistune.create_markdown()
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from twowave import guards, locks
 from twowave.errors import Refusal
-from twowave.locks import Lock
-from twowave.plans import Plan
+from twowave.plans import guards, locks
+from twowave.plans.locks import Lock
+from twowave.plans.plan import Plan
 from twowave.study import chain
 
 

@@ -11,7 +11,7 @@ import nbformat
 import papermill
 from nbformat import NotebookNode
 
-from twowave import parameters as checks
+from twowave.analysis import parameters as checks
 from twowave.errors import Refusal
 from twowave.running.kernels import Kernel
 

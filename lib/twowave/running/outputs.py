@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from twowave.running.batch import running
 from twowave.running.jobs import Job
-from twowave.running.runner import running
 from twowave.study import chain
 
 
@@ -15,7 +15,7 @@ def produce(jobs: Sequence[Job]) -> dict[Path, bytes]:
         from twowave.pages import report  # loaded while the notebooks run
 
         if any(job.plan.study for job in jobs):
-            import twowave.pages.index  # noqa: F401
+            import twowave.study.index  # noqa: F401
 
         for done in finished:
             result, study = json.loads(done.files["result.json"]), bool(done.job.plan.study)
@@ -39,8 +39,8 @@ def _links(job: Job) -> dict[str, str]:
 
 def _index(out: Path, files: Mapping[Path, bytes]) -> str:
     """Of the plans just run, and of those that an earlier run left in the same folder."""
-    from twowave.pages import index
-    from twowave.stored import read_json
+    from twowave.results.result import read_json
+    from twowave.study import index
 
     paths = {name: out / name / "result.json" for name in chain.CHAIN}
     results = {

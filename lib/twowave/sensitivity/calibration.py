@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from twowave import analysis
+from twowave.analysis import describe as analysis
 from twowave.core.arguments import Floats, Indices
 from twowave.core.blocks import by_rows
-from twowave.core.family import Family
-from twowave.core.forecasts import fold_values, rounding
+from twowave.core.fits.family import Family
 from twowave.core.scores import Distributions, central, outside
+from twowave.core.scoring import fold_values, rounding
 from twowave.sensitivity.subject import BUDGET, Subject
 
 LEVELS = np.arange(1, 20) / 20

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from twowave.core.arguments import Floats, Indices
-from twowave.core.comparison import Comparison
-from twowave.core.family import Family
-from twowave.core.forecasts import all_scores
-from twowave.core.linear import WEIGHTING_COST
-from twowave.core.slopes import slope
+from twowave.core.fits.family import Family
+from twowave.core.fits.one_slope import WEIGHTING_COST
+from twowave.core.fits.slopes import slope
+from twowave.core.intervals.comparison import Comparison
+from twowave.core.scoring import all_scores
 from twowave.limits import MIN_CLUSTERS
 from twowave.progress import progress
 from twowave.sensitivity.subject import BUDGET, Pair, Subject

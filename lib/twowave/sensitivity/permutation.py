@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from twowave.core.arguments import Floats, Indices
-from twowave.core.comparison import RELATIVE_TIE
-from twowave.core.family import Family
-from twowave.core.forecasts import score
+from twowave.core.fits.family import Family
+from twowave.core.intervals.comparison import RELATIVE_TIE
+from twowave.core.scoring import score
 from twowave.progress import progress
 from twowave.sensitivity.subject import BUDGET, Subject
 

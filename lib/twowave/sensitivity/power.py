@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from twowave.core.arguments import Floats, Indices
-from twowave.core.forecasts import FIXED_SLOPES, derived_scores
-from twowave.core.intervals import Bootstrap
+from twowave.core.fits.slopes import slopes_without_groups
+from twowave.core.intervals.bootstrap import Bootstrap
 from twowave.core.scores import Distributions, central
-from twowave.core.slopes import slopes_without_groups
+from twowave.core.scoring import FIXED_SLOPES, derived_scores
 from twowave.limits import MIN_CASES
 from twowave.progress import progress
 from twowave.sensitivity.subject import BUDGET, Subject

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from twowave.core.comparison import Comparison
+from twowave.core.intervals.comparison import Comparison
 from twowave.progress import progress
 from twowave.sensitivity.subject import BUDGET, Subject
 

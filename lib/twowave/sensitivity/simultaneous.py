@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from twowave import analysis
-from twowave.core.comparison import PairedScores, verdict
+from twowave.analysis import describe as analysis
+from twowave.core.intervals.comparison import PairedScores, verdict
 from twowave.sensitivity.subject import Subject
 
 

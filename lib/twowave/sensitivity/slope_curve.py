@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from twowave.core.arguments import Floats
-from twowave.core.forecasts import score
-from twowave.core.slopes import slope
+from twowave.core.fits.slopes import slope
+from twowave.core.scoring import score
 from twowave.sensitivity.subject import Subject
 
 STEPS = 40

@@ -9,14 +9,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from twowave import analysis, audits, documents, locks, parameters, plans, results, runs, wording
-from twowave.cohort import Cohort
+from twowave.analysis import describe as analysis
+from twowave.analysis import parameters
+from twowave.analysis import records as results
+from twowave.analysis import session as runs
+from twowave.cohorts.cohort import Cohort
 from twowave.core.arguments import Indices
-from twowave.core.comparison import Comparison, PairedScores, cluster_codes, compare
-from twowave.core.family import Family
+from twowave.core.fits.family import Family
+from twowave.core.intervals.comparison import Comparison, PairedScores, cluster_codes, compare
+from twowave.display import wording
 from twowave.errors import Refusal
-from twowave.plans import Plan
-from twowave.publishing import publish
+from twowave.plans import documents, locks
+from twowave.plans import plan as plans
+from twowave.plans.plan import Plan
+from twowave.results import audits
+from twowave.results.publishing import publish
 from twowave.study import chain, inputs
 
 PARAMETERS = ("plan_file", "plan_sha256", "audit_file", "seed", "resamples", "out")

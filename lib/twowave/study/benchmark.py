@@ -7,10 +7,11 @@ from types import ModuleType
 
 import pandas as pd
 
-from twowave import locks
+from twowave.analysis.records import Check
 from twowave.errors import Refusal
-from twowave.results import Check
-from twowave.study import audits, chain, source_form, words
+from twowave.plans import locks
+from twowave.study import chain, source_form, words
+from twowave.study import layouts as audits
 from twowave.study.chain import EVALUATOR, TRAIN
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from twowave import locks
 from twowave.errors import Refusal
-from twowave.plans import Plan
+from twowave.plans import locks
+from twowave.plans.plan import Plan
 
 PACKAGE = Path(__file__).resolve().parents[1]
 COUNTS = "params/data/counts.csv"
@@ -17,15 +17,7 @@ TRAIN = "data/train.csv"
 EVALUATOR = "scripts/evaluate_predictions.py"
 
 # The modules that decide a figure or a guard. Tables, plots and pages are free to change.
-COMPUTING = (
-    "core/*.py",
-    "study/*.py",
-    "analysis.py",
-    "cohort.py",
-    "plans.py",
-    "results.py",
-    "runs.py",
-)
+COMPUTING = ("core/**/*.py", "study/*.py", "analysis/*.py", "plans/plan.py")
 
 
 class Link(NamedTuple):

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from twowave import analysis
-from twowave.cohort import Cohort
+from twowave.analysis import describe as analysis
+from twowave.analysis.records import Check
+from twowave.cohorts.cohort import Cohort
 from twowave.errors import Refusal
-from twowave.plans import Plan, Study
-from twowave.results import Check
-from twowave.study import audits, chain, source_form
-from twowave.study.tables import Table
+from twowave.plans.plan import Plan, Study
+from twowave.study import chain, source_form
+from twowave.study import layouts as audits
+from twowave.study.checked import Table
 
 MARGINAL = "word_count_marginal_crps"
 SOURCE_FORM = "word_count_source_form_only_crps"

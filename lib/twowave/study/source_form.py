@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from twowave.core.arguments import Floats
-from twowave.core.family import Family
-from twowave.core.forecasts import fold_values, score
+from twowave.core.fits.family import Family
 from twowave.core.scores import Distributions
+from twowave.core.scoring import fold_values, score
 
 FEATURES = ["source_word_count", "source_distinct_word_count", "source_line_count"]
 NEIGHBOURS = 30

@@ -1,0 +1,99 @@
+"""The cross-fitted linear forecast, exact, at a cost that follows the distinct pairs."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from twowave.core.arguments import Floats, Indices
+from twowave.core.blocks import by_rows
+from twowave.core.fits.family import Family
+from twowave.core.fits.slopes import PairSlopes, slopes_without_one
+from twowave.core.scores import Distributions
+from twowave.errors import Refusal
+from twowave.limits import MAX_LINEAR_PAIRS
+
+# A weighted value costs about this many times a plain one, so few repeats are not worth merging.
+WEIGHTING_COST = 3
+
+
+class Pairs:
+    """A cohort's distinct (baseline, follow-up) pairs, and the columns that make up a forecast."""
+
+    def __init__(self, baseline: Floats, followup: Floats) -> None:
+        order = np.lexsort((followup, baseline))
+        x, y = baseline[order], followup[order]
+        new = np.append(True, (x[1:] != x[:-1]) | (y[1:] != y[:-1]))
+        starts = np.flatnonzero(new)
+        if len(starts) > MAX_LINEAR_PAIRS:
+            raise Refusal(
+                f"The linear forecast is limited to {MAX_LINEAR_PAIRS:,} distinct pairs of "
+                f"baseline and follow-up, and there are {len(starts):,}. "
+                "Round the measurements, or use the raw and additive forecasts."
+            )
+        ends = np.append(starts[1:], len(order))
+        self.of_case = np.empty_like(order)
+        self.of_case[order] = new.cumsum() - 1
+        # The last copy of a pair is held out and the first stands for the rest, so that
+        # the two are different cases wherever a pair repeats.
+        self.held_out = order[ends - 1]
+        merged = len(starts) * WEIGHTING_COST <= len(order)
+        self.copies = (ends - starts).astype(np.float64) if merged else None
+        self.columns = order[starts] if merged else np.arange(len(order))
+        self.selector: Indices | slice = self.columns if merged else slice(None)
+
+    def distributions(self, values: Floats, without: Indices | None = None) -> Distributions:
+        """Sort rows of values, each without one copy of its pair in `without`."""
+        rows = np.arange(len(values))
+        if self.copies is not None:
+            weights = np.tile(self.copies, (len(values), 1))
+            if without is not None:
+                weights[rows, without] -= 1
+                values[weights == 0] = 0
+            return Distributions.weighted(values, weights)
+        if without is not None:
+            values[rows, self.held_out[without]] = np.inf
+        values.sort(axis=1)
+        return Distributions(values if without is None else values[:, :-1])
+
+
+def score(family: Family, probabilities: Sequence[float]) -> list[Floats]:
+    """Each case's CRPS, then its quantile at each probability."""
+    pairs = Pairs(family.x, family.y)
+    slopes = PairSlopes(family.u, family.v, pairs.columns)
+    work = partial(_score_block, family, pairs, slopes, probabilities)
+    scored = by_rows(work, len(pairs.held_out), len(pairs.columns), "Linear forecasts")
+    return list(scored.take(pairs.of_case, axis=1))
+
+
+def predict(family: Family, to: Floats, probabilities: Sequence[float]) -> Floats:
+    """Quantiles for new baselines: the fold is the whole cohort, and each slope omits only j."""
+    pairs = Pairs(family.x, family.y)
+    distinct, of_case = np.unique(to, return_inverse=True)
+    if len(distinct) > MAX_LINEAR_PAIRS:
+        raise Refusal(f"The linear forecast is limited to {MAX_LINEAR_PAIRS:,} distinct baselines.")
+    slopes = slopes_without_one(family.u, family.v)[pairs.columns]
+    work = partial(_predict_block, family, pairs, slopes, distinct, probabilities)
+    return by_rows(work, len(distinct), len(pairs.columns), "Linear forecasts")[:, of_case]
+
+
+def _score_block(
+    family: Family, pairs: Pairs, slopes: PairSlopes, probabilities: Sequence[float], block: Indices
+) -> Floats:
+    cases = pairs.held_out[block]
+    with np.errstate(invalid="ignore"):  # a case's own column, which is dropped
+        values = family.carry(pairs.selector, slopes.rows(cases), family.u[cases, None])
+    forecasts = pairs.distributions(values, without=block)
+    return np.array([forecasts.crps(family.y[cases]), *map(forecasts.quantile, probabilities)])
+
+
+def _predict_block(
+    family: Family,
+    pairs: Pairs,
+    slopes: Floats,
+    to: Floats,
+    probabilities: Sequence[float],
+    block: Indices,
+) -> Floats:
+    forecasts = pairs.distributions(family.carry(pairs.selector, slopes, to[block, None]))
+    return np.array([forecasts.quantile(p) for p in probabilities])

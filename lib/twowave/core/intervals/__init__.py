@@ -1,0 +1,1 @@
+"""From per-case scores to an interval and a verdict."""

@@ -1,1 +1,0 @@
-"""Static, self-contained HTML from executed notebooks and stored results."""

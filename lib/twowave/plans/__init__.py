@@ -1,0 +1,1 @@
+"""What was decided, and whether it has changed: plans, locks and guards."""
