@@ -12,7 +12,7 @@ from twowave.study import chain
 def produce(jobs: Sequence[Job]) -> dict[Path, bytes]:
     made: dict[Job, dict[str, bytes]] = {}
     with running(jobs) as finished:
-        from twowave.pages import report  # loaded while the notebooks run
+        from twowave.running import pages as report  # loaded while the notebooks run
 
         if any(job.plan.study for job in jobs):
             import twowave.study.index  # noqa: F401
