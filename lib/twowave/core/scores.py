@@ -1,13 +1,15 @@
 """CRPS, quantiles and the interval score of empirical distributions."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from twowave.core.arguments import Floats, number, numbers
+from twowave.core.arguments import Floats, Indices, number, numbers
 from twowave.errors import Refusal
 
+SCORES = ("crps", "absolute_error", "interval_score")
 EPSILON = float(np.finfo(np.float64).eps)
 
 
@@ -15,6 +17,12 @@ def crps(values: ArrayLike, observed: float, weights: ArrayLike | None = None) -
     """The continuous ranked probability score, E|X - y| - E|X - X'| / 2. Lower is better.
 
     X and X' are independent draws from `values`, with chances in proportion to `weights`.
+    This is the plain form, not the "fair" one.
+
+    Args:
+        values: The forecast, as the values that it may take.
+        observed: The follow-up y.
+        weights: One for each value, none negative. By default they are equal.
 
     >>> round(crps([0, 1, 4], 2), 6)
     0.777778
@@ -25,6 +33,11 @@ def crps(values: ArrayLike, observed: float, weights: ArrayLike | None = None) -
 
 def quantile(values: ArrayLike, p: float, weights: ArrayLike | None = None) -> float:
     """The smallest value whose cumulative share of the weight reaches `p`.
+
+    Args:
+        values: The distribution, as the values that it may take.
+        p: From 0 to 1.
+        weights: One for each value, none negative. By default they are equal.
 
     >>> quantile(range(1, 26), 0.28)
     7.0
@@ -42,13 +55,30 @@ class Distributions:
         self.values = values
         self.weights = weights
         self.cumulative = None if weights is None else weights.cumsum(axis=1)
+        self.order: Indices | None = None
 
     @classmethod
-    def weighted(cls, values: Floats, weights: Floats) -> "Distributions":
-        """From unsorted rows, each value keeping its weight."""
+    def weighted(
+        cls, values: Floats, weights: Floats, *, keep_order: bool = False
+    ) -> "Distributions":
+        """From unsorted rows, each value keeping its weight. One row may serve all the weights."""
         order = values.argsort(axis=1)
-        order += np.arange(len(values))[:, None] * values.shape[1]
-        return cls(values.take(order), weights.take(order))
+        flat = order + np.arange(len(weights))[:, None] * values.shape[1]
+        found = cls(values.take(flat[: len(values)]), weights.take(flat))
+        found.order = flat if keep_order else None
+        return found
+
+    def unsorted(self, rows: Floats) -> Floats:
+        """Figures that go with the sorted values, in the order in which those were given."""
+        found = np.empty(rows.size)
+        found[self.order] = rows
+        return found.reshape(rows.shape)
+
+    def shares(self) -> Floats:
+        """The cumulative probability at each value."""
+        if self.cumulative is None:
+            return np.arange(1, self.values.shape[1] + 1)[None] / self.values.shape[1]
+        return self.cumulative / self.cumulative[:, -1:]
 
     def crps(self, observed: Floats) -> Floats:
         """Twice the mean pinball loss, each value standing at the middle of its own step.
@@ -73,7 +103,7 @@ class Distributions:
         if self.cumulative is None:
             return self.values[:, quantile_rank(p, size)]
         needed = _within_rounding(p, size) * self.cumulative[:, -1:]
-        reached = (self.cumulative >= needed) & (self.cumulative > 0)
+        reached = self.cumulative >= needed if needed.min() > 0 else self.cumulative > 0
         return self.values[np.arange(len(self.values)), reached.argmax(axis=1)]
 
 
@@ -96,6 +126,16 @@ def interval_score(width: Floats, miss: Floats, level: float) -> Floats:
     """The width plus 2 / (1 - level) times the distance `outside`."""
     # Rounded because 2 / (1 - 0.8) is not 10 in binary.
     return width + round(2 / (1 - level), 10) * miss
+
+
+def score_of(name: str, level: float, observed: Floats, found: Any) -> Floats:
+    """One of SCORES, for anything that has `crps` and `quantile`."""
+    if name == "crps":
+        return found.crps(observed)
+    if name == "absolute_error":
+        return np.abs(found.quantile(0.5) - observed)
+    lower, upper = map(found.quantile, central(level)[::2])
+    return interval_score(upper - lower, outside(lower, upper, observed), level)
 
 
 def _within_rounding(p: float, size: int) -> float:

@@ -1,61 +1,100 @@
 """Forecasts with one slope for every case (raw, additive), scored in O(n log n).
 
-Every such forecast is the same sorted array of residuals, shifted, less the case's own entry,
-which stands exactly at its follow-up. CRPS is the integral of F² below that entry and of
-(1 - F)² above it, so two running sums score all cases. A bound cuts the integral short.
+Carry every follow-up to the mean baseline, and call the result its residual r. Case i's
+forecast is then {r_j + b (x_i - mean)}, and its own follow-up is r_i plus that same shift. So
+every forecast is one sorted array, less the case's own entry, which stands exactly at its
+follow-up. Below that entry F is k / (n - 1) after k residuals; above it, 1 - F is k / (n - 1)
+with k residuals to go. Neither depends on i, so the running sums of `shifted.integrals` serve all.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from twowave.core.arguments import Floats
+from twowave.core.arguments import Floats, Indices
+from twowave.core.cases import Cases
 from twowave.core.fits.family import Family
-from twowave.core.scores import quantile_rank
+from twowave.core.fits.shifted import Shifted, integrals
+from twowave.core.protocol import Fitted
+from twowave.core.scores import Distributions, quantile_rank
 
 
 def score(family: Family, slope: float, probabilities: Sequence[float]) -> list[Floats]:
-    """Each case's CRPS, then its quantile at each probability."""
+    """Each case's leave-one-out CRPS, then its quantile at each probability."""
     n = len(family)
-    back = slope * (family.u.mean() - family.u)
+    to_mean = slope * (family.u.mean() - family.u)
     centre = 0.0 if family.log else family.y.mean()
-    residuals = family.shifted(family.y - centre, back.copy())
+    residuals = family.shifted(family.y - centre, to_mean.copy())
     order = residuals.argsort()
     residuals = residuals.take(order)
 
-    gaps = np.diff(residuals)
-    squares = np.square(np.arange(1, n) / (n - 1))
-    below, above = np.zeros(n), np.zeros(n)
-    np.cumsum(gaps * squares, out=below[1:])
-    np.cumsum(gaps[::-1] * squares, out=above[-2::-1])
+    shares = np.arange(1, n) / (n - 1)
+    below, above = integrals(residuals, shares, shares[::-1])
     crps = np.empty(n)
     crps[order] = below + above
+    if slope:  # otherwise no value leaves the bounds
+        limits = family.bounds.floor - centre, family.bounds.ceiling - centre
+        cuts = [cut for cut in zip(limits, (below, above), strict=True) if np.isfinite(cut[0])]
+        _cut_at_bounds(crps, family, to_mean, residuals, cuts)
+    if family.log:
+        crps *= np.exp(-to_mean)  # there the shift is a factor, and CRPS scales with it
+    sources = (_source_of_quantile(order, p) for p in probabilities)
+    return [crps, *(family.carry(source, slope, family.u) for source in sources)]
 
-    cuts = [(b, s) for b, s in [(family.floor, below), (family.ceiling, above)] if np.isfinite(b)]
-    if slope and cuts:
-        ascending = back.argsort()  # interpolation is far quicker on sorted points
-        steps = back.take(ascending)
-        beyond = sum(
-            np.interp(family.shifted(bound - centre, steps.copy()), residuals, integral)
+
+def _cut_at_bounds(
+    crps: Floats,
+    family: Family,
+    to_mean: Floats,
+    residuals: Floats,
+    cuts: list[tuple[float, Floats]],
+) -> None:
+    """Take off each integral as far as its bound, carried to the mean as the case was."""
+    if cuts:
+        ascending = to_mean.argsort()  # interpolation is far quicker on sorted points
+        steps = to_mean.take(ascending)
+        crps[ascending] -= sum(
+            np.interp(family.shifted(bound, steps.copy()), residuals, integral)
             for bound, integral in cuts
         )
-        crps[ascending] -= beyond
         np.maximum(crps, 0, out=crps)
-    if family.log:
-        crps *= np.exp(-back)
-
-    quantiles = []
-    for p in probabilities:
-        rank = quantile_rank(p, n - 1)
-        # Leaving out a case at or below that rank brings the next one down into it.
-        source = np.full(n, order[rank])
-        source[order[: rank + 1]] = order[rank + 1]
-        quantiles.append(family.carry(source, slope, family.u))
-    return [crps, *quantiles]
 
 
-def predict(family: Family, slope: float, to: Floats, probabilities: Sequence[float]) -> Floats:
-    """Quantiles for new baselines, whose fold is the whole cohort."""
-    order = family.shifted(family.y, slope * (family.u.mean() - family.u)).argsort()
-    ranks = [quantile_rank(p, len(family)) for p in probabilities]
-    return family.carry(order[ranks][:, None], slope, to)
+def _source_of_quantile(order: Indices, p: float) -> Indices:
+    """For each case, the other case whose value is quantile `p` of its forecast."""
+    rank = quantile_rank(p, len(order) - 1)
+    # Leaving out a case at or below that rank brings the next one down into it.
+    source = np.full(len(order), order[rank])
+    source[order[: rank + 1]] = order[rank + 1]
+    return source
+
+
+class FixedFit(Fitted):
+    """For new cases. `start` gives the column that the slope applies to."""
+
+    width = 1
+
+    def __init__(self, family: Family, slope: float, start: Callable[[Cases], Floats]) -> None:
+        self.family, self.slope, self.start = family, slope, start
+        errors = family.v - slope * (family.u - family.u[0])
+        self.order = errors.argsort()
+        self.errors = Distributions(errors[None, self.order])
+
+    def __call__(self, new: Cases) -> Floats:
+        to = self.family.on_scale(self.start(new))
+        return self.family.carry(slice(None), self.slope, to[:, None])
+
+    def distributions(self, new: Cases) -> Shifted:
+        return _Carried(self, self.family.on_scale(self.start(new)))
+
+
+class _Carried(Shifted):
+    """Its quantiles come from the follow-ups themselves, so that a slope of 0 keeps each digit."""
+
+    def __init__(self, fit: FixedFit, to: Floats) -> None:
+        super().__init__(fit.family, fit.errors, fit.slope * (to - fit.family.u[0]))
+        self.fit, self.to = fit, to
+
+    def quantile(self, p: float) -> Floats:
+        source = self.fit.order[[quantile_rank(p, len(self.family))]]
+        return self.family.carry(source, self.fit.slope, self.to)

@@ -1,4 +1,4 @@
-"""The cross-fitted linear forecast, exact, at a cost that follows the distinct pairs."""
+"""The linear forecast on the baseline alone, exact, at a cost that follows the distinct pairs."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,14 +7,17 @@ import numpy as np
 
 from twowave.core.arguments import Floats, Indices
 from twowave.core.blocks import by_rows
+from twowave.core.cases import Cases
 from twowave.core.fits.family import Family
 from twowave.core.fits.slopes import PairSlopes, slopes_without_one
+from twowave.core.protocol import Fitted, Scorable, summary
 from twowave.core.scores import Distributions
 from twowave.errors import Refusal
 from twowave.limits import MAX_LINEAR_PAIRS
 
 # A weighted value costs about this many times a plain one, so few repeats are not worth merging.
 WEIGHTING_COST = 3
+FEW_CASES = 5000
 
 
 class Pairs:
@@ -29,7 +32,7 @@ class Pairs:
             raise Refusal(
                 f"The linear forecast is limited to {MAX_LINEAR_PAIRS:,} distinct pairs of "
                 f"baseline and follow-up, and there are {len(starts):,}. "
-                "Round the measurements, or use the raw and additive forecasts."
+                "Hold out folds instead of single cases (`folds: 20`)."
             )
         ends = np.append(starts[1:], len(order))
         self.of_case = np.empty_like(order)
@@ -66,15 +69,26 @@ def score(family: Family, probabilities: Sequence[float]) -> list[Floats]:
     return list(scored.take(pairs.of_case, axis=1))
 
 
-def predict(family: Family, to: Floats, probabilities: Sequence[float]) -> Floats:
-    """Quantiles for new baselines: the fold is the whole cohort, and each slope omits only j."""
-    pairs = Pairs(family.x, family.y)
-    distinct, of_case = np.unique(to, return_inverse=True)
-    if len(distinct) > MAX_LINEAR_PAIRS:
-        raise Refusal(f"The linear forecast is limited to {MAX_LINEAR_PAIRS:,} distinct baselines.")
-    slopes = slopes_without_one(family.u, family.v)[pairs.columns]
-    work = partial(_predict_block, family, pairs, slopes, distinct, probabilities)
-    return by_rows(work, len(distinct), len(pairs.columns), "Linear forecasts")[:, of_case]
+class SlopeFit(Fitted):
+    """For new cases: the fold is all of the family, and each slope leaves out only j."""
+
+    def __init__(self, family: Family) -> None:
+        self.family, self.slopes = family, slopes_without_one(family.u, family.v)
+        # Looking for repeats costs as much as forecasting a few cases.
+        self.pairs = Pairs(family.x, family.y) if len(family) > FEW_CASES else None
+        self.width = len(self.pairs.columns if self.pairs else family)
+
+    def __call__(self, new: Cases) -> Floats:
+        to = self.family.on_scale(new.baseline)
+        return self.family.carry(slice(None), self.slopes, to[:, None])
+
+    def distributions(self, new: Cases) -> Scorable:
+        if not self.pairs:
+            return super().distributions(new)
+        to, columns = self.family.on_scale(new.baseline), self.pairs.selector
+        return self.pairs.distributions(
+            self.family.carry(columns, self.slopes[columns], to[:, None])
+        )
 
 
 def _score_block(
@@ -83,17 +97,4 @@ def _score_block(
     cases = pairs.held_out[block]
     with np.errstate(invalid="ignore"):  # a case's own column, which is dropped
         values = family.carry(pairs.selector, slopes.rows(cases), family.u[cases, None])
-    forecasts = pairs.distributions(values, without=block)
-    return np.array([forecasts.crps(family.y[cases]), *map(forecasts.quantile, probabilities)])
-
-
-def _predict_block(
-    family: Family,
-    pairs: Pairs,
-    slopes: Floats,
-    to: Floats,
-    probabilities: Sequence[float],
-    block: Indices,
-) -> Floats:
-    forecasts = pairs.distributions(family.carry(pairs.selector, slopes, to[block, None]))
-    return np.array([forecasts.quantile(p) for p in probabilities])
+    return summary(probabilities, pairs.distributions(values, without=block), family.y[cases])

@@ -31,19 +31,6 @@ def slopes_without_one(x: Floats, y: Floats) -> Floats:
     return slopes
 
 
-def slopes_without_groups(x: Floats, y: Floats, weights: Floats, groups: Indices) -> Floats:
-    """For each case, the weighted slope fitted to all the cases outside its group."""
-    x, y = x - np.median(x), y - np.median(y)
-    terms = (weights, weights * x, weights * y, weights * x * x, weights * x * y)
-    sums = np.array([np.bincount(groups, term) for term in terms])
-    others = np.zeros_like(sums)  # the groups before and the groups after: no subtraction
-    others[:, 1:] += sums[:, :-1].cumsum(axis=1)
-    others[:, :-1] += sums[:, :0:-1].cumsum(axis=1)[:, ::-1]
-    n, sx, sy, xx, xy = others[:, groups]
-    spread = n * xx - sx * sx
-    return np.divide(n * xy - sx * sy, spread, out=np.zeros(len(x)), where=spread > 1e-12 * n * xx)
-
-
 class PairSlopes:
     """The slopes fitted without cases i and j, for any rows i and the given columns j."""
 

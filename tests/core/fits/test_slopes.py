@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from definitions import slope, without
-from twowave.core.fits.slopes import PairSlopes, slopes_without_groups, slopes_without_one
+from twowave.core.fits.slopes import PairSlopes, slopes_without_one
 
 X, Y = np.random.default_rng(0).normal(size=(2, 14))
 COHORTS = {
@@ -31,12 +31,3 @@ def test_slopes_equal_exact_refits(x, y):
     np.testing.assert_allclose(found[others], pairs[others], rtol=1e-10)
     singles = [slope(without(x, i), without(y, i)) for i in cases]
     np.testing.assert_allclose(slopes_without_one(x, y), singles, rtol=1e-10)
-
-
-def test_group_slopes_equal_refits_on_the_repeated_cases():
-    copies, groups = np.arange(14) % 3 + 1, np.arange(14) // 3 * 2
-    expected = [
-        slope(X.repeat(copies * (groups != own)), Y.repeat(copies * (groups != own)))
-        for own in groups
-    ]
-    np.testing.assert_allclose(slopes_without_groups(X, Y, copies * 1.0, groups), expected)

@@ -1,0 +1,61 @@
+"""The values that a measure can take, and the scale on which slopes apply to it."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from twowave.core.arguments import Floats, number
+from twowave.errors import Refusal
+
+SCALES = ("identity", "log")
+
+
+class Bounds:
+    def __init__(
+        self,
+        *,
+        floor: float | None = None,
+        ceiling: float | None = None,
+        scale: str = "identity",
+        offset: float = 0.0,
+    ) -> None:
+        self.floor = -math.inf if floor is None else number(floor, "floor")
+        self.ceiling = math.inf if ceiling is None else number(ceiling, "ceiling")
+        self.offset = number(offset, "offset")
+        self.log = scale == "log"
+        self._limits = {"floor": floor, "ceiling": ceiling}
+        if self.floor >= self.ceiling:
+            raise Refusal(f"The floor ({floor}) must be below the ceiling ({ceiling}).")
+        if scale not in SCALES:
+            raise Refusal(f"scale must be 'identity' or 'log', not {scale!r}.")
+        if self.offset and not self.log:
+            raise Refusal("An offset applies only to the log scale.")
+
+    def rescaled(self, scale: str | None, offset: float | None) -> "Bounds":
+        """The same floor and ceiling, with whatever a forecast sets for itself."""
+        if scale is None and offset is None:
+            return self
+        scale = scale or SCALES[self.log]
+        inherited = self.offset if scale == "log" else 0.0
+        return Bounds(**self._limits, scale=scale, offset=inherited if offset is None else offset)
+
+    def admit(self, values: Floats, name: Callable[[int], str], *, limits: bool = True) -> None:
+        """Refuse values that are ruled out, calling each by `name(position)`. NaN passes."""
+        rules = [
+            (values < self.floor, f"below the floor of {self.floor:.15g}"),
+            (values > self.ceiling, f"above the ceiling of {self.ceiling:.15g}"),
+        ] * limits
+        if self.log:
+            need = "but the log scale needs values above 0. Declare a larger offset to add to each"
+            rules.append((values + self.offset <= 0, need))
+        for broken, why in rules:
+            if broken.any():
+                position = int(broken.argmax())
+                raise Refusal(f"{name(position)} is {values[position]:.15g}, {why}.")
+
+    def clip(self, values: Floats) -> Floats:
+        """In place."""
+        if self.floor > -math.inf or self.ceiling < math.inf:
+            np.clip(values, self.floor, self.ceiling, out=values)
+        return values

@@ -1,0 +1,31 @@
+"""The kinds of forecast. A new kind is one file here, and one line in KINDS."""
+
+from collections.abc import Callable
+from functools import partial
+
+from twowave.core.arguments import number
+from twowave.core.forecasts.linear import Linear
+from twowave.core.forecasts.unchanged import Unchanged
+from twowave.core.protocol import Forecast
+from twowave.errors import Refusal, suggest
+
+KINDS: dict[str, Callable[[], Forecast]] = {
+    "raw": partial(Linear, 0, name="raw"),
+    "additive": partial(Linear, 1, name="additive"),
+    "linear": Linear,
+    "unchanged": Unchanged,
+}
+
+
+def resolve(forecast: Forecast | str | float) -> Forecast:
+    """A forecast from its name or its fixed slope."""
+    if isinstance(forecast, Forecast):
+        return forecast
+    if not isinstance(forecast, str):
+        return Linear(number(forecast, "forecast"))
+    if forecast not in KINDS:
+        raise Refusal(
+            f"forecast must be a slope, a Forecast or one of {', '.join(KINDS)}, not {forecast!r}."
+            + suggest(forecast, KINDS)
+        )
+    return KINDS[forecast]()

@@ -1,0 +1,22 @@
+"""The point forecast that nothing changes."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from twowave.core.arguments import Floats
+from twowave.core.cases import Cases
+from twowave.core.protocol import Forecast
+
+
+class Unchanged(Forecast):
+    name = "unchanged"
+    description = "repeats the baseline"
+    scores = ("absolute_error",)
+
+    def fit(self, cases: Cases) -> Callable[[Cases], Floats]:
+        return lambda new: new.baseline[:, None]
+
+    def held_out(self, cases: Cases, probabilities: Sequence[float]) -> list[Floats]:
+        x = cases.baseline
+        return [np.abs(x - cases.followup), *(x.copy() for _ in probabilities)]
