@@ -5,6 +5,8 @@ import random
 import statistics
 from fractions import Fraction
 
+import numpy as np
+
 
 def crps(values, observed, weights=None):
     weights = [1] * len(values) if weights is None else weights
@@ -107,3 +109,36 @@ def widened_interval(clusters, smaller_score, seed, count):
     worth = min(max(statistics.pvariance(cases) / error**2, len(clusters)), len(cases))
     noise = 3 * smaller_score / worth
     return mean - math.hypot(below, noise), mean + math.hypot(above, noise)
+
+
+def fitted_at(design, target, kept):
+    """Least squares on the `kept` cases, with an intercept, at every case."""
+    design = np.column_stack([np.ones(len(target)), design - design[kept].mean(axis=0)])
+    size = np.abs(design[kept]).max(axis=0)
+    design = design / np.where(size > 0, size, 1)
+    return design @ np.linalg.lstsq(design[kept], target[kept], rcond=1e-11)[0]
+
+
+def spread(errors, column, at):
+    """s at the fitted cases and then at `at`, as docs/forecasts.md defines it."""
+    roots, every = np.sqrt(np.abs(errors)), np.append(column, at)
+    if column.dtype.kind == "U":
+        curve = np.array([roots[column == level].mean() for level in every])
+    else:
+        share = np.array([np.mean(column < v) + np.mean(column == v) / 2 for v in every])
+        curve = np.polyval(np.polyfit(share[:-1], roots, 2), share)
+    explained, left = np.sum((curve[:-1] - roots.mean()) ** 2), np.mean((roots - curve[:-1]) ** 2)
+    trust = max(1 - left / explained, 0)
+    return np.maximum(1 + trust * (curve / roots.mean() - 1), 0.3) ** 2
+
+
+def general_values(design, known, v, i, fold, spread_by=None, shifted=False):
+    """The values for case i on the working scale, from one literal refit for each j."""
+    fits = [known + fitted_at(design, v - known, [k for k in fold if k != j]) for j in fold]
+    errors = np.array([v[j] - m[j] for j, m in zip(fold, fits, strict=True)])
+    if spread_by is not None:
+        sizes = spread(errors, spread_by[fold], spread_by[i])
+        errors = errors * sizes[-1] / sizes[:-1]
+    if shifted:
+        return known[i] + fitted_at(design, v - known, fold)[i] + errors
+    return np.array([m[i] for m in fits]) + errors
