@@ -4,32 +4,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from twowave.core.forecasts.linear import Linear as Linear
     from twowave.core.intervals.bootstrap import bootstrap_interval as bootstrap_interval
     from twowave.core.intervals.comparison import Comparison as Comparison
     from twowave.core.intervals.comparison import compare as compare
     from twowave.core.intervals.comparison import compare_many as compare_many
+    from twowave.core.library import contrast as contrast
+    from twowave.core.library import evaluate as evaluate
+    from twowave.core.library import predict as predict
+    from twowave.core.protocol import Forecast as Forecast
     from twowave.core.scores import crps as crps
     from twowave.core.scores import quantile as quantile
-    from twowave.core.scoring import evaluate as evaluate
-    from twowave.core.scoring import predict as predict
     from twowave.results.result import Result as Result
     from twowave.results.result import read_result as read_result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use, so that the command line starts without NumPy or pandas.
-_HOMES = {
-    "Comparison": "core.intervals.comparison",
-    "compare": "core.intervals.comparison",
-    "compare_many": "core.intervals.comparison",
-    "evaluate": "core.scoring",
-    "predict": "core.scoring",
-    "bootstrap_interval": "core.intervals.bootstrap",
-    "crps": "core.scores",
-    "quantile": "core.scores",
-    "Result": "results.result",
-    "read_result": "results.result",
+_NAMES = {
+    "core.forecasts.linear": ["Linear"],
+    "core.intervals.bootstrap": ["bootstrap_interval"],
+    "core.intervals.comparison": ["Comparison", "compare", "compare_many"],
+    "core.library": ["contrast", "evaluate", "predict"],
+    "core.protocol": ["Forecast"],
+    "core.scores": ["crps", "quantile"],
+    "results.result": ["Result", "read_result"],
 }
+_HOMES = {name: home for home, names in _NAMES.items() for name in names}
 __all__ = list(_HOMES)
 
 

@@ -1,4 +1,6 @@
-"""Bootstrap intervals for mean differences. docs/intervals.md gives the reasons and the rates."""
+"""Bootstrap intervals for the means of fixed scores. docs/intervals.md gives their rates."""
+
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,8 +17,12 @@ def bootstrap_interval(
 ) -> tuple[float, float] | tuple[Floats, Floats]:
     """The plain percentile interval of the mean, over resamples of whole cases.
 
-    The indices are those of `random.Random(seed).randrange(n)`. Give a column for each contrast
-    to get arrays of low and high ends; each column sees the same resamples.
+    Args:
+        differences: One for each case. With a column for each contrast, the ends are arrays, and
+            every column sees the same resamples.
+        seed: The indices are those of `random.Random(seed).randrange(n)`.
+        resamples: How many to draw.
+        level: The share of resampled means between the two ends.
 
     >>> bootstrap_interval([0.5, 0.5, 0.5, 0.5], seed=1)
     (0.5, 0.5)
@@ -32,7 +38,8 @@ def bootstrap_interval(
 class Bootstrap:
     """Resampled means of several contrasts, a row each, over units: cases or whole clusters.
 
-    `totals` holds each unit's summed differences, and `sizes` its number of cases (None: one).
+    `totals` holds each unit's summed differences T, and `sizes` its number of cases N (None: one).
+    The mean is m = ΣT / ΣN. A unit's excess is E = T - m N, and the standard error is √ΣE² / ΣN.
     """
 
     def __init__(
@@ -47,62 +54,81 @@ class Bootstrap:
         excess = totals - self.mean[:, None] * size
         self.error = np.sqrt((excess * excess).sum(axis=1)) / self.cases
 
-        terms = {"total": totals}
+        terms = {"T": totals}
         if studentise:
-            terms["square"] = excess * excess
+            terms["E²"] = excess * excess
         if sizes is not None:
-            terms |= {"size": size, "product": excess * size, "size_square": size * size}
+            terms |= {"N": size, "EN": excess * size, "N²": size * size}
         stacked = resampled_sums(np.vstack(list(terms.values())).T, seed, resamples)
         sums = dict(zip(terms, np.split(stacked.T, len(terms)), strict=True))
-
-        cases = sums.get("size", self.cases[:, None])
-        self.means = sums["total"] / cases
+        self.means = sums["T"] / sums.get("N", self.cases[:, None])
         if studentise:
-            shift = self.means - self.mean[:, None]
-            product = sums.get("product", shift * cases)
-            square = sums["square"] - 2 * shift * product
-            square += shift * shift * sums.get("size_square", cases)
-            # A resample of equal values has no spread. Its t is then huge, and the ends are capped.
-            spread = np.maximum(np.sqrt(np.maximum(square, 0)) / cases, 1e-6 * self.error[:, None])
-            self.t = np.divide(shift, spread, out=np.zeros_like(shift), where=spread > 0)
+            self.t = self._studentised(sums)
+
+    def _studentised(self, sums: dict[str, Floats]) -> Floats:
+        """Each resample's shift s from the mean, over its own standard error.
+
+        Its excesses are E - s N, so their squares add up to ΣE² - 2 s ΣEN + s² ΣN².
+        """
+        cases = sums.get("N", self.cases[:, None])
+        shift = self.means - self.mean[:, None]
+        square = sums["E²"] - 2 * shift * sums.get("EN", shift * cases)
+        square += shift * shift * sums.get("N²", cases)
+        # A resample of equal values has no spread. Its t is then huge, and the ends are capped.
+        spread = np.maximum(np.sqrt(np.maximum(square, 0)) / cases, 1e-6 * self.error[:, None])
+        return np.divide(shift, spread, out=np.zeros_like(shift), where=spread > 0)
 
     def percentile(self, level: float) -> Floats:
         """The low ends and the high ends of the plain interval."""
         return _tails(self.means, level)
 
-    def widened(self, level: float, noise: Floats) -> tuple[Floats, Floats]:
-        """The ends of the default interval, given each contrast's `slope_noise`."""
+    def widened(self, level: float, noise: Floats | float) -> tuple[Floats, Floats]:
+        """The ends once allowance is made for skew, for an unseen tail, and for `noise`."""
+        below, above = self._longer_halves(level)
+        # A cohort that happens to lack the tail understates both a difference and its spread.
+        below = np.where(self.mean < 0, below * unseen_tail(self.units), below)
+        above = np.where(self.mean > 0, above * unseen_tail(self.units), above)
+        return self.mean - np.hypot(below, noise), self.mean + np.hypot(above, noise)
+
+    def _longer_halves(self, level: float) -> tuple[Floats, Floats]:
+        """Percentile or bootstrap-t, on each side. The latter stops at the most extreme unit."""
         low, high = self.percentile(level)
         t_low, t_high = _tails(self.t, level)
-        below, above = self._capped(t_high * self.error, -t_low * self.error)
-        below, above = np.maximum(below, self.mean - low), np.maximum(above, high - self.mean)
-        # A cohort that happens to lack the tail understates both a difference and its spread.
-        stretch = 1 + UNSEEN_TAIL / np.sqrt(self.units)
-        below = np.where(self.mean < 0, below * stretch, below)
-        above = np.where(self.mean > 0, above * stretch, above)
-        return self._ends(below, above, noise)
-
-    def simultaneous(self, level: float, noise: Floats) -> tuple[float, Floats, Floats]:
-        """The critical value of the largest |t|, and ends that hold for all contrasts at once."""
-        critical = float(np.quantile(np.abs(self.t).max(axis=0), level))
-        half = critical * self.error
-        return critical, *self._ends(*self._capped(half, half), noise)
+        below = np.minimum(t_high * self.error, self.mean - self.least)
+        above = np.minimum(-t_low * self.error, self.most - self.mean)
+        return np.maximum(below, self.mean - low), np.maximum(above, high - self.mean)
 
     def slope_noise(self, smaller_score: Floats, variance: Floats) -> Floats:
         """How far the noise in a fitted slope moves a mean difference; resampling misses it.
 
-        `variance` is that of the case differences. Clusters count for as many cases as would
+        A slope with t-statistic t gains about score * t² / 2n, and t² varies by a few units.
+        `variance` is that of the case differences: clusters count for as many cases as would
         give the same standard error.
         """
         square = self.error * self.error
         worth = np.divide(variance, square, out=self.cases.copy(), where=square > 0)
         return SLOPE_NOISE * np.abs(smaller_score) / np.clip(worth, self.units, self.cases)
 
-    def _capped(self, below: Floats, above: Floats) -> tuple[Floats, Floats]:
-        return np.minimum(below, self.mean - self.least), np.minimum(above, self.most - self.mean)
 
-    def _ends(self, below: Floats, above: Floats, noise: Floats) -> tuple[Floats, Floats]:
-        return self.mean - np.hypot(below, noise), self.mean + np.hypot(above, noise)
+def unseen_tail(units: int) -> float:
+    return 1 + UNSEEN_TAIL / np.sqrt(units)
+
+
+def normal(level: float) -> float:
+    """How many standard errors either side a central interval reaches."""
+    return NormalDist().inv_cdf((1 + level) / 2)
+
+
+def student(level: float, freedom: int) -> float:
+    """The same for Student's t, by Fisher's series: within 0.1% at 95%, if `freedom` ≥ 4."""
+    z = normal(level)
+    series = [
+        np.polyval([1, 1], z * z) / 4,
+        np.polyval([5, 16, 3], z * z) / 96,
+        np.polyval([3, 19, 17, -15], z * z) / 384,
+        np.polyval([79, 776, 1482, -1920, -945], z * z) / 92160,
+    ]
+    return z * float(1 + sum(term / freedom**power for power, term in enumerate(series, 1)))
 
 
 def _tails(values: Floats, level: float) -> Floats:

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from twowave.core.arguments import Floats, Indices, number, paired, proportion, same_order
+from twowave.core.arguments import Floats, number, paired, proportion, same_order
+from twowave.core.cases import cluster_codes
 from twowave.core.intervals.bootstrap import Bootstrap
 from twowave.errors import Refusal
-from twowave.limits import MIN_CLUSTERS
 
-INTERVALS = ("widened", "percentile")
 RELATIVE_TIE = 1e-10
 
 
@@ -27,12 +26,21 @@ class Comparison:
     ties: int
     losses: int
     level: float
+    interval: str  # the rule that gave the ends
+    first_mean: float
     differences: Floats = field(repr=False, compare=False)
     resampled_means: Floats = field(repr=False, compare=False)
 
     @property
     def verdict(self) -> str:
         return verdict(self.low, self.high)
+
+    @property
+    def gains(self) -> dict[str, float | None]:
+        """The mean and its ends as shares of the first's mean score, of which all can be gained."""
+        ends = {"gain": self.mean, "gain_low": self.low, "gain_high": self.high}
+        whole = self.first_mean
+        return {name: min(end / whole, 1) if whole > 0 else None for name, end in ends.items()}
 
     def figures(self) -> dict[str, float]:
         names = ("mean", "low", "high", "wins", "ties", "losses")
@@ -61,24 +69,22 @@ def compare(
     clusters: ArrayLike | None = None,
     tie: float | None = None,
 ) -> Comparison:
-    """Compare two forecasts by their scores on the same cases, where lower is better.
+    """Compare two forecasts by their scores on the same cases. See also `contrast`.
 
-    The "widened" interval allows for skew and for the noise in a fitted slope; "percentile" is
-    the plain one. With a label per case in `clusters`, whole clusters are resampled. A difference
-    within `tie` counts as none; by default that is 1e-10 of the scores, whatever their unit.
+    Args:
+        first, second: A score for each case; lower is better.
+        seed, resamples: Of the bootstrap, as in `bootstrap_interval`.
+        level: Of the interval.
+        interval: "widened" allows for skew and for the noise in a fitted slope, "studentised" for
+            skew alone, which suits forecasts fitted elsewhere. "percentile" is the plain one.
+        clusters: A label for each case. Whole clusters are then resampled.
+        tie: A difference within this counts as none. By default, 1e-10 of the scores.
 
     >>> compare([3, 4, 5] * 10, [1, 2, 2] * 10, seed=1).verdict
     'second_better'
     """
-    return compare_many(
-        [(first, second)],
-        seed=seed,
-        resamples=resamples,
-        level=level,
-        interval=interval,
-        clusters=clusters,
-        tie=tie,
-    )[0]
+    level = proportion(level, "level")
+    return PairedScores([(first, second)], seed, resamples, interval, clusters, tie).at(level)[0]
 
 
 def compare_many(
@@ -93,80 +99,71 @@ def compare_many(
 ) -> list[Comparison]:
     """`compare` for each (first, second), with the same answers, drawing the resamples once."""
     level = proportion(level, "level")
-    if interval not in INTERVALS:
-        raise Refusal(f"interval must be 'widened' or 'percentile', not {interval!r}.")
-    scores = PairedScores(pairs, clusters, tie)
-    bootstrap = scores.bootstrap(seed, resamples, studentise=interval == "widened")
-    low, high = scores.ends(bootstrap, interval, level)
-    return [
-        Comparison(
-            mean=float(bootstrap.mean[row]),
-            low=float(low[row]),
-            high=float(high[row]),
-            wins=int((differences > 0).sum()),
-            ties=int((differences == 0).sum()),
-            losses=int((differences < 0).sum()),
-            level=level,
-            differences=differences,
-            resampled_means=bootstrap.means[row],
-        )
-        for row, differences in enumerate(scores.differences)
-    ]
+    return PairedScores(pairs, seed, resamples, interval, clusters, tie).at(level)
 
 
 class PairedScores:
-    """The case differences of several contrasts, a row each, and their totals by unit."""
+    """The case differences of several contrasts, a row each, resampled together."""
 
     def __init__(
         self,
         pairs: Sequence[tuple[ArrayLike, ArrayLike]],
-        clusters: ArrayLike | None = None,
-        tie: float | None = None,
+        seed: int,
+        resamples: int,
+        interval: str,
+        clusters: ArrayLike | None,
+        tie: float | None,
     ) -> None:
+        if interval not in ("widened", "studentised", "percentile"):
+            raise Refusal(
+                f"interval must be 'widened', 'studentised' or 'percentile', not {interval!r}. "
+                "Scores alone cannot be refitted; for that, use twowave.contrast."
+            )
         checked = [paired(first, second, ("first", "second")) for first, second in pairs]
         if len({len(first) for first, _ in checked}) != 1:
             raise Refusal("Give one or more pairs of scores, all for the same cases.")
         if tie is not None and number(tie, "tie") < 0:
             raise Refusal(f"tie must not be negative, but is {tie!r}.")
-        self.differences = np.array([_difference(first, second, tie) for first, second in checked])
-        self.smaller = np.array([min(first.mean(), second.mean()) for first, second in checked])
-        self.totals: Floats = self.differences
-        self.sizes: Floats | None = None
+        self.interval = interval
+        self.differences = np.array([difference(first, second, tie) for first, second in checked])
+        self.means = np.array([(first.mean(), second.mean()) for first, second in checked])
+        totals, sizes = self.differences, None
         if clusters is not None:
             same_order(pairs[0][0], clusters, ("first", "clusters"))
             codes = cluster_codes(clusters, self.differences.shape[1])
-            self.totals = np.array([np.bincount(codes, row) for row in self.differences])
-            self.sizes = np.bincount(codes).astype(np.float64)
+            totals = np.array([np.bincount(codes, row) for row in self.differences])
+            sizes = np.bincount(codes).astype(np.float64)
+        studentise = interval != "percentile"
+        self.bootstrap = Bootstrap(totals, sizes, seed, resamples, studentise=studentise)
 
-    def bootstrap(self, seed: int, resamples: int, *, studentise: bool) -> Bootstrap:
-        return Bootstrap(self.totals, self.sizes, seed, resamples, studentise=studentise)
+    def at(self, level: float) -> list[Comparison]:
+        found = self.bootstrap
+        if self.interval == "percentile":
+            low, high = found.percentile(level)
+        else:
+            noise = found.slope_noise(self.means.min(axis=1), self.differences.var(axis=1))
+            low, high = found.widened(level, noise * (self.interval == "widened"))
+        return [
+            Comparison(
+                mean=float(found.mean[row]),
+                low=float(low[row]),
+                high=float(high[row]),
+                wins=int((differences > 0).sum()),
+                ties=int((differences == 0).sum()),
+                losses=int((differences < 0).sum()),
+                level=level,
+                interval=self.interval,
+                first_mean=float(self.means[row, 0]),
+                differences=differences,
+                resampled_means=found.means[row],
+            )
+            for row, differences in enumerate(self.differences)
+        ]
 
-    def ends(self, bootstrap: Bootstrap, interval: str, level: float) -> tuple[Floats, Floats]:
-        if interval == "widened":
-            return bootstrap.widened(level, self.slope_noise(bootstrap))
-        low, high = bootstrap.percentile(level)
-        return low, high
 
-    def slope_noise(self, bootstrap: Bootstrap) -> Floats:
-        return bootstrap.slope_noise(self.smaller, self.differences.var(axis=1))
-
-
-def cluster_codes(clusters: ArrayLike, cases: int) -> Indices:
-    """Clusters numbered from 0 in order of first appearance."""
-    labels = np.asarray(clusters, dtype=object)
-    if labels.shape != (cases,):
-        raise Refusal(f"clusters must hold one label for each of the {cases} cases.")
-    codes, names = pd.factorize(labels)
-    if codes.min() < 0:
-        raise Refusal(f"clusters has no label at position {codes.argmin()}.")
-    if len(names) < MIN_CLUSTERS:
-        raise Refusal(f"At least {MIN_CLUSTERS} clusters are needed, not {len(names)}.")
-    return codes
-
-
-def _difference(first: Floats, second: Floats, tie: float | None) -> Floats:
+def difference(first: Floats, second: Floats, tie: float | None) -> Floats:
     size = np.maximum(np.abs(first), np.abs(second))
     tolerance = RELATIVE_TIE * np.maximum(size, np.median(size)) if tie is None else tie
-    difference = first - second
-    difference[np.abs(difference) <= tolerance] = 0
-    return difference
+    found = first - second
+    found[np.abs(found) <= tolerance] = 0
+    return found

@@ -8,13 +8,12 @@ import os
 import random
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from threading import Lock
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from twowave.core.arguments import Floats, whole
+from twowave.core.arguments import Floats, Indices, whole
+from twowave.core.blocks import one_blas_thread
 from twowave.errors import Refusal
 from twowave.limits import MAX_RESAMPLES
 from twowave.progress import progress
@@ -39,6 +38,18 @@ def resampled_sums(values: Floats, seed: int, resamples: int) -> Floats:
 
     sums = _Resampler(parts, whole(seed, "seed"), int(resamples)).run()
     return np.ldexp(sums[:, :columns] + np.ldexp(sums[:, columns:], -bits), exponent)
+
+
+def resamples_of(n: int, seed: int, resamples: int, at_once: int) -> Iterator[Indices]:
+    """The same resamples as indices, a row each, `at_once` rows at a time."""
+    stream, drawn = cpython_stream(seed), np.empty(0, np.uint32)
+    for start in range(0, resamples, at_once):
+        wanted = n * min(at_once, resamples - start)
+        while len(drawn) < wanted:
+            draws = stream.integers(1 << 32, size=wanted, dtype=np.uint32) >> 32 - n.bit_length()
+            drawn = np.append(drawn, draws[draws < n])
+        yield drawn[:wanted].reshape(-1, n)  # type: ignore[misc]
+        drawn = drawn[wanted:]
 
 
 def cpython_stream(seed: int) -> np.random.Generator:
@@ -71,7 +82,7 @@ class _Resampler:
     def run(self) -> Floats:
         helpers = min(THREADS - 1, self.wanted // (2 * self.block))
         with (
-            _libraries().limit(limits=1, user_api="blas"),
+            one_blas_thread(),
             ThreadPoolExecutor(THREADS) as pool,
             progress(self.wanted, "Bootstrap") as bar,
         ):
@@ -112,8 +123,3 @@ class _Resampler:
             with self.adding:
                 self.sums[first : first + rows] += sums
             yield done
-
-
-@cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController()

@@ -68,6 +68,12 @@ def test_the_unit_does_not_matter(name, scale, unit):
     np.testing.assert_allclose(scaled["crps"] / unit, plain["crps"], rtol=1e-11)
 
 
+@pytest.mark.parametrize(("level", "penalty"), [(0.5, 4), (0.9, 20)])
+def test_the_penalty_for_a_miss_follows_the_level(level, penalty):
+    found = evaluate(range(21), [*range(20), 100], "raw", level=level).iloc[-1]
+    assert found.interval_score == found.width + penalty * (100 - found.upper)
+
+
 def test_the_95_percent_interval_of_1_to_40_starts_at_1():
     assert evaluate(range(41), [0, *range(1, 41)], "raw", level=0.95)["lower"][0] == 1
 
@@ -97,6 +103,8 @@ def test_an_index_is_kept_and_a_mismatch_refused():
         ({"scale": "log"}, "log scale"),
         ({"scale": "sqrt"}, "scale must be"),
         ({"offset": 1}, "only to the log"),
+        ({"baseline": [1e-200, 2e-200, 3e-200]}, "smaller unit"),
+        ({"folds": 1}, "At least 2 folds"),
         ({"level": 80}, "between 0 and 1"),
         ({"followup": [1, 2]}, "3 cases but followup has 2"),
         ({"baseline": [1], "followup": [1]}, "From 2 to"),
@@ -124,12 +132,14 @@ def test_the_work_on_whole_numbers_follows_the_distinct_pairs():
 def test_blocks_threads_and_dask_give_the_same_bits(monkeypatch, decimals):
     x, y = np.random.default_rng(0).gamma(3, size=(2, 600)).round(decimals)
     expected = evaluate(x, y, "linear", floor=0)
-    monkeypatch.setattr(blocks, "TASK_VALUES", 2000)
+    monkeypatch.setattr(blocks, "TASK_BLOCKS", 1)
     for size, jobs in [(1, 1), (5000, 3)]:
         monkeypatch.setattr(blocks, "BLOCK_VALUES", size)
         with joblib.parallel_config(n_jobs=jobs):
             assert evaluate(x, y, "linear", floor=0).equals(expected)
     if decimals:
+        with joblib.parallel_config("multiprocessing", n_jobs=2):
+            assert evaluate(x, y, "linear", floor=0).equals(expected)
         cluster = {"n_workers": 2, "host": "127.0.0.1", "dashboard_address": None}
         with Client(**cluster, threads_per_worker=1) as client, joblib.parallel_config("dask"):
             assert evaluate(x, y, "linear", floor=0).equals(expected)

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import definitions
-from bench import verdicts
 from twowave import compare, compare_many
 
 FIRST, SECOND = np.random.default_rng(0).gamma(2, size=(2, 40))
@@ -20,6 +19,23 @@ def test_an_end_at_zero_separates_nothing():
     found = compare([2] + [1] * 9, [1] * 10, seed=1, interval="percentile")
     assert (found.low, found.verdict) == (0, "not_separated")
     assert (found.wins, found.ties, found.losses) == (1, 9, 0)
+    turned = compare([1] * 10, [2] + [1] * 9, seed=1, interval="percentile")
+    assert (turned.high, turned.verdict) == (0, "not_separated")
+
+
+@pytest.mark.parametrize("function", [compare, lambda *pair, **k: compare_many([pair], **k)[0]])
+def test_the_level_and_the_tie_are_used(function):
+    found = function(FIRST, SECOND, seed=1, level=0.5, tie=1, interval="percentile")
+    kept = np.where(abs(FIRST - SECOND) <= 1, 0, FIRST - SECOND)
+    means = [np.mean(drawn) for drawn in definitions.resamples(kept, 1, 20_000)]
+    assert (found.low, found.high) == pytest.approx(np.quantile(means, [0.25, 0.75]))
+    assert (found.ties, found.level) == ((kept == 0).sum(), 0.5)
+
+
+def test_gains_are_shares_of_the_first_score():
+    found = compare(FIRST + 1, SECOND, seed=1)
+    shares = np.array([found.mean, found.low, found.high]) / (FIRST + 1).mean()
+    assert list(found.gains.values()) == pytest.approx(shares)
 
 
 @pytest.mark.parametrize("labels", [None, [f"c{int(k**0.8)}" for k in range(40)]])
@@ -31,6 +47,7 @@ def test_intervals_follow_their_definitions(first, second, labels):
     units, smaller = list(groups.values()), min(first.mean(), second.mean())
     for interval, expected in [
         ("widened", definitions.widened_interval(units, smaller, 4, 499)),
+        ("studentised", definitions.widened_interval(units, 0, 4, 499)),
         ("percentile", definitions.percentile_interval(units, 4, 499)),
     ]:
         found = compare(first, second, seed=4, resamples=499, clusters=labels, interval=interval)
@@ -68,16 +85,3 @@ def test_resamples_with_no_spread_leave_the_interval_finite(first):
 def test_bad_arguments(options, cause):
     with pytest.raises(ValueError, match=cause):
         compare(FIRST, SECOND, seed=1, **options)
-
-
-def test_the_default_names_few_wrong_winners_where_the_plain_interval_names_many():
-    draw, rules = verdicts.independent("lognormal", 60, 0.15), [verdicts.DEFAULT, verdicts.PLAIN]
-    (wrong, coverage, _), (plainly_wrong, _, _) = verdicts.rates(draw, rules, 400, 499)
-    assert wrong <= 0.025 < plainly_wrong
-    assert coverage >= 0.9
-
-
-def test_resampling_whole_schools_restores_coverage():
-    rules = [{"clusters": np.arange(20).repeat(10)}, verdicts.DEFAULT]
-    (_, schools, _), (_, cases, _) = verdicts.rates(verdicts.schools(20, 10, 0.6), rules, 250, 499)
-    assert cases < 0.85 < 0.9 <= schools

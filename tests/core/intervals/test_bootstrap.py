@@ -5,6 +5,7 @@ import scipy.stats
 import definitions
 from twowave import bootstrap_interval
 from twowave.core.intervals import resampling
+from twowave.core.intervals.bootstrap import student
 
 
 @pytest.mark.parametrize("n", [2, 3, 16, 17, 150, 255, 256])
@@ -14,6 +15,13 @@ def test_the_resamples_are_cpythons(n, seed):
         np.bincount(drawn, minlength=n) for drawn in definitions.resamples(range(n), seed, 30)
     ]
     assert np.array_equal(resampling.resampled_sums(np.eye(n), seed, 30), expected)
+    drawn = np.vstack(list(resampling.resamples_of(n, seed, 30, 7)))
+    assert drawn.tolist() == definitions.resamples(range(n), seed, 30)
+
+
+@pytest.mark.parametrize("freedom", [4, 9, 59, 5000])
+def test_students_quantile(freedom):
+    assert student(0.95, freedom) == pytest.approx(scipy.stats.t.ppf(0.975, freedom), rel=1e-3)
 
 
 def test_against_the_definition_and_scipy():

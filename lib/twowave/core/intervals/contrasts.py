@@ -1,0 +1,79 @@
+"""Forecasts compared under a plan's rule: the one place where an interval is chosen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from twowave.core.arguments import proportion, whole
+from twowave.core.blocks import one_blas_thread
+from twowave.core.cases import deal
+from twowave.core.intervals import refitting
+from twowave.core.intervals.comparison import Comparison, PairedScores
+from twowave.core.intervals.influence import Influence, Pair
+from twowave.core.scoring import Scoring
+from twowave.errors import Refusal
+
+
+@dataclass(frozen=True)
+class Rule:
+    seed: int
+    resamples: int
+    interval: str = "refitted"
+    confidence: float = 0.95
+    groups: int | None = None  # resample this many random groups, where the units are more
+    tie: float | None = None
+
+
+class Contrasts:
+    """Several pairs of forecasts on the same resamples."""
+
+    def __init__(self, scoring: Scoring, pairs: Sequence[Pair], rule: Rule) -> None:
+        self.scoring, self.pairs, self.rule = scoring, pairs, rule
+        proportion(rule.confidence, "level")
+        for first, second, score in pairs:
+            for forecast in (first, second):
+                if score not in forecast.scores:
+                    only = ", ".join(forecast.scores)
+                    raise Refusal(f"{forecast.name} has no {score}, only {only}.")
+        self.refits = rule.interval == "refitted" and scoring.fitted_to is None
+        interval = "widened" if rule.interval == "refitted" else rule.interval
+        if scoring.fitted_to is not None and interval == "widened":
+            interval = "studentised"  # no fit depends on these cases
+        clusters, units = scoring.cases.clusters, scoring.cases.units
+        if rule.groups is not None and units.max() >= whole(rule.groups, "groups"):
+            clusters = deal(units, rule.groups, rule.seed)
+        scores = [pair.scores(scoring) for pair in pairs]
+        self.fixed = PairedScores(scores, rule.seed, rule.resamples, interval, clusters, rule.tie)
+
+    def at(self, level: float | None = None) -> list[Comparison]:
+        """Each pair's comparison, by default at the rule's own level."""
+        found = self.fixed.at(level or self.rule.confidence)
+        if self.refits:
+            found = [self._refitted(*both) for both in zip(self.pairs, found, strict=True)]
+        return found
+
+    @cached_property
+    def influences(self) -> dict[Pair, Influence]:
+        with one_blas_thread():
+            return {pair: Influence(self.scoring, pair) for pair in self.pairs}
+
+    @cached_property
+    def refitted(self) -> dict[Pair, refitting.Refitted]:
+        influences, rule = self.influences, self.rule
+        with one_blas_thread():
+            return refitting.refit_all(self.scoring, influences, rule.seed, rule.resamples)
+
+    def _refitted(self, pair: Pair, widened: Comparison) -> Comparison:
+        found = widened
+        if widened.ties < len(widened.differences) and (refits := self.refitted.get(pair)):
+            low, high = refits.ends(widened.level, widened.low, widened.high)
+            found = replace(found, low=low, high=high, interval="refitted")
+            if refits.draws is not None:
+                centred = refits.draws - refits.in_sample + refits.held_out
+                found = replace(found, resampled_means=centred)
+        # One wild case spoils the fit for all the others, and so can seem to decide the matter.
+        influence = self.influences[pair]
+        reach = [found.low, found.mean, found.high, *map(influence.without, influence.wild())]
+        return replace(found, low=float(np.nanmin(reach)), high=float(np.nanmax(reach)))

@@ -1,0 +1,65 @@
+"""What a contrast's mean would be without one case: estimated for all, and exact for some."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from twowave.core.arguments import Floats, Indices
+from twowave.core.protocol import Forecast
+from twowave.core.scores import score_of
+from twowave.core.scoring import Scoring
+from twowave.errors import Refusal
+
+WILD_SHARE, MOST_WILD = 0.4, 3
+
+
+class Pair(NamedTuple):
+    first: Forecast
+    second: Forecast
+    score: str = "crps"
+
+    @property
+    def both(self) -> tuple[Forecast, Forecast]:
+        return self.first, self.second
+
+    def scores(self, scoring: Scoring) -> tuple[Floats, Floats]:
+        return scoring.table(self.first)[self.score], scoring.table(self.second)[self.score]
+
+    def differences(self, scoring: Scoring) -> Floats:
+        return np.subtract(*self.scores(scoring))
+
+
+class Influence:
+    """A case moves the mean by its own difference, and by its pull on the fit for the others."""
+
+    def __init__(self, scoring: Scoring, pair: Pair) -> None:
+        self.scoring, self.pair = scoring, pair
+        differences = pair.differences(scoring)
+        self.mean = float(differences.mean())
+        own = (self.mean - differences) / (len(differences) - 1)
+        score = partial(score_of, pair.score, scoring.level, scoring.cases.followup)
+        refits = [scoring.refit(forecast) for forecast in pair.both]
+        first, second = (refit.pull(score) if refit else 0 * own for refit in refits)
+        self.estimates: Floats = own + first - second
+        # For a wild case those parts are rough, or miss its effect as a value in other forecasts.
+        # So a case also stands out by its share of any one sign of trouble.
+        signs = [own, first - second, *(refit.left_out for refit in refits if refit)]
+        self.shares: Floats = np.max([np.abs(s) / (np.linalg.norm(s) or 1) for s in signs], axis=0)
+
+    def wild(self) -> Indices:
+        """The few cases, if any, that are most of some sign of trouble."""
+        suspects = np.flatnonzero(self.shares > WILD_SHARE)
+        return suspects[np.argsort(-self.shares[suspects], kind="stable")[:MOST_WILD]]
+
+    def ranked(self) -> Indices:
+        """All cases, the likeliest to matter first."""
+        order = np.argsort(-np.abs(self.estimates), kind="stable")
+        return np.concatenate([self.wild(), order[~np.isin(order, self.wild())]])
+
+    def without(self, dropped: Indices | int) -> float:
+        """The mean, with everything refitted. NaN if the rest cannot be fitted."""
+        try:
+            return float(self.pair.differences(self.scoring.without(dropped)).mean())
+        except Refusal:
+            return np.nan

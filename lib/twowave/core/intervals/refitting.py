@@ -1,0 +1,146 @@
+"""The interval that sees the fit.
+
+Let the richer of two forecasts fit k more coefficients, each of which costs c in score. Fitted
+and scored on the same cases, it gains T ≈ c χ², with k degrees of freedom and noncentrality λ.
+Its true gain on new cases is c (λ - k), and the leave-one-out mean D is about T - 2 k c. So the
+price of fitting, P = k c, is half of T - D.
+
+Refitting in each resample shows how far T can fall by chance, and that distance shrinks as the
+gain nears zero. Fixed scores cannot show this, which is why they are so slow to name a winner.
+
+T exceeds c λ by c (k - 1) at its median, so the true gain lies about (2 - 1/k) P below T. Long
+tails make P look too small, so we take (3 - 2/k) P, which is the same for one coefficient.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from twowave.core.arguments import Floats, Indices
+from twowave.core.blocks import by_rows
+from twowave.core.intervals.bootstrap import normal, student, unseen_tail
+from twowave.core.intervals.influence import Influence, Pair
+from twowave.core.intervals.resampling import resamples_of
+from twowave.core.protocol import Forecast, Refit
+from twowave.core.scores import score_of
+from twowave.core.scoring import Scoring
+
+MOST_CASES = 4000  # past which two tilted refits stand for all the resamples
+FEWEST_TO_TILT = 200  # clusters
+AT_ONCE = 1 << 22  # indices
+
+
+@dataclass(frozen=True)
+class Refitted:
+    """One contrast under refitting. `draws` is T in each resample, and `tilts` its limit."""
+
+    held_out: float
+    in_sample: float
+    extra: int  # how many more coefficients the second forecast has
+    units: int
+    draws: Floats | None = None
+    tilts: tuple[float, float] = (0, 0)  # T's slope and curvature, in standard errors
+
+    def turned(self) -> "Refitted":
+        """With the two forecasts exchanged."""
+        draws = None if self.draws is None else -self.draws
+        tilts = self.tilts[0], -self.tilts[1]
+        return Refitted(-self.held_out, -self.in_sample, -self.extra, self.units, draws, tilts)
+
+    def quantiles(self, level: float) -> tuple[float, float, float]:
+        """The low end, median and high end of T."""
+        if self.draws is not None:
+            low, middle, high = np.quantile(self.draws, [(1 - level) / 2, 0.5, (1 + level) / 2])
+            return low, middle, high
+        path = np.polyval(
+            [*self.tilts[::-1], self.in_sample], normal(level) * np.linspace(-1, 1, 81)
+        )
+        return path.min(), self.in_sample, path.max()
+
+    def low(self, level: float, widened: float) -> float:
+        """The low end, given that of the widened interval."""
+        low, middle, _ = self.quantiles(level)
+        fall = (middle - low) * student(level, self.units - 1) / normal(level)
+        if self.extra <= 0:  # this end can only favour a forecast that fits no more
+            farther = min(widened, self.in_sample - fall * unseen_tail(self.units))
+            return widened if widened > 0 else farther
+        price = max(self.in_sample - self.held_out, 0) / 2
+        refitted = min(self.in_sample, middle) - (3 - 2 / self.extra) * price - fall
+        # The sharper end where either excludes zero, and the safer one where neither does.
+        return max(refitted, widened) if max(refitted, widened) > 0 else min(refitted, widened)
+
+    def ends(self, level: float, low: float, high: float) -> tuple[float, float]:
+        return float(self.low(level, low)), -float(self.turned().low(level, -high))
+
+
+def refit_all(
+    scoring: Scoring, influences: Mapping[Pair, Influence], seed: int, resamples: int
+) -> dict[Pair, Refitted]:
+    """Those of the pairs that can be refitted, and in which something is fitted."""
+    refits = {f: refit for pair in influences for f in pair.both if (refit := scoring.refit(f))}
+    pairs = [
+        pair
+        for pair in influences
+        if pair.first in refits and pair.second in refits
+        if refits[pair.first].coefficients or refits[pair.second].coefficients
+    ]
+    units = scoring.cases.units
+    count, tilted = int(units.max()) + 1, len(units) > MOST_CASES
+    if not pairs or (tilted and count < FEWEST_TO_TILT):
+        return {}
+    gains = partial(_gains, scoring.cases.followup, scoring.level, refits)
+    in_sample = gains(pairs, np.ones((1, len(units))))[:, 0]
+    draws = None if tilted else _resampled(partial(gains, pairs), units, seed, resamples)
+    found = {}
+    for row, pair in enumerate(pairs):
+        tilts = (0.0, 0.0)
+        if tilted:
+            down, up = (gains([pair], w[None])[0, 0] for w in _tilts(influences[pair], units))
+            tilts = (up - down) / 4, (up + down - 2 * in_sample[row]) / 8
+        extra = refits[pair.second].coefficients - refits[pair.first].coefficients
+        own = None if draws is None else draws[row]
+        found[pair] = Refitted(influences[pair].mean, in_sample[row], extra, count, own, tilts)
+    return found
+
+
+def _gains(
+    observed: Floats,
+    level: float,
+    refits: Mapping[Forecast, Refit],
+    pairs: Collection[Pair],
+    weights: Floats,
+) -> Floats:
+    """T for each pair, under each row of weights."""
+    shares = weights / weights.sum(axis=1, keepdims=True)
+    wanted = dict.fromkeys((f, pair.score) for pair in pairs for f in pair.both)
+    means = {}
+    for forecast in dict.fromkeys(forecast for forecast, _ in wanted):
+        found = refits[forecast](weights)
+        for score in (score for f, score in wanted if f is forecast):
+            scores = score_of(score, level, observed, found)
+            means[forecast, score] = np.einsum("ij,ij->i", scores, shares)
+    return np.array([means[p.first, p.score] - means[p.second, p.score] for p in pairs])
+
+
+def _resampled(gains: "partial[Floats]", units: Indices, seed: int, resamples: int) -> Floats:
+    count = int(units.max()) + 1
+    parts = [
+        by_rows(partial(_block, gains, units, drawn), len(drawn), len(units), "Refits")
+        for drawn in resamples_of(count, seed, resamples, AT_ONCE // count)
+    ]
+    return np.concatenate(parts, axis=1)
+
+
+def _block(gains: "partial[Floats]", units: Indices, drawn: Indices, rows: Indices) -> Floats:
+    cells = drawn[rows] + drawn.shape[1] * np.arange(len(rows))[:, None]
+    counts = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape)
+    return gains(counts.astype(np.float64).take(units, axis=1))
+
+
+def _tilts(influence: Influence, units: Indices) -> list[Floats]:
+    """Weights that move the mean two standard errors down, and up, as a resample would."""
+    direction = -np.bincount(units, influence.estimates)
+    length = np.linalg.norm(direction) or 1
+    return [np.exp(steps * direction / length)[units] for steps in (-2, 2)]
