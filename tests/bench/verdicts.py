@@ -1,84 +1,145 @@
 """How often each interval is right, on simulated cohorts:  python -m bench.verdicts"""
 
 import itertools
+from dataclasses import astuple, replace
 
 import joblib
 import numpy as np
 
-import twowave
 from bench.timing import heading, row
+from bench.worlds import World
+from twowave import Linear
+from twowave.core.cases import gather
+from twowave.core.intervals.contrasts import Contrasts, Rule
+from twowave.core.intervals.influence import Pair
+from twowave.core.scoring import Scoring
 
-COHORTS, RESAMPLES, SEED = 2000, 2000, 2027
-DRAW = {
-    "normal": lambda random, size: random.normal(size=size),
-    "gamma": lambda random, size: random.gamma(2, size=size),
-    "lognormal": lambda random, size: random.lognormal(size=size),
-}
-SIZES, CORRELATIONS = (20, 60, 200), (0, 0.15, 0.3, 0.6, 0.9)
-PLAIN, DEFAULT = {"interval": "percentile"}, {}
-
-
-def independent(shape, n, correlation):
-    def draw(random):
-        x, noise = DRAW[shape](random, (2, n))
-        return x, correlation * x + np.sqrt(1 - correlation**2) * noise
-
-    return draw
+COHORTS, RESAMPLES, SEED = 1000, 999, 2027
+HEADLINES = [World("plain", "normal", n, r) for n, r in [(200, 0.3), (60, 0.3), (20, 0.6)]]
 
 
-def schools(count, size, correlation):
-    """Half the variance of each wave lies between schools."""
-
-    def draw(random):
-        x, noise = random.normal(size=(2, count)).repeat(size, 1) + random.normal(
-            size=(2, count * size)
-        )
-        return x, correlation * x + np.sqrt(1 - correlation**2) * noise
-
-    return draw
-
-
-def rates(draw, rules, cohorts=COHORTS, resamples=RESAMPLES):
-    """For each rule: how often it names the wrong winner, covers the truth and names the right one.
-
-    The truth is the expected leave-one-out difference, estimated from five times as many cohorts.
-    """
-    random, means, ends = np.random.default_rng(SEED), [], []
-    for turn in range(5 * cohorts):
-        x, y = draw(random)
-        raw, linear = (
-            twowave.evaluate(x, y, name)["crps"].to_numpy() for name in ("raw", "linear")
-        )
-        means.append((raw - linear).mean())
-        if turn < cohorts:
-            found = [
-                twowave.compare(raw, linear, seed=turn, resamples=resamples, **r) for r in rules
-            ]
-            ends.append([(c.low, c.high) for c in found])
-    truth, (low, high) = np.mean(means), np.transpose(ends)
+def shares(ends, truth):
+    """How often the intervals name the wrong winner, cover the truth, and name the right one."""
+    low, high = np.transpose(ends)
     right, wrong = (low > 0, high < 0) if truth > 0 else (high < 0, low > 0)
-    return np.mean([wrong, (low <= truth) & (truth <= high), right], axis=2).T
+    return 100 * np.mean([wrong, (low <= truth) & (truth <= high), right], axis=-1).T
 
 
-def cell(found):
-    return "{:.1f} / {:.0f} / {:.0f}".format(*100 * found)
+def rates(world, cohorts=COHORTS, resamples=RESAMPLES):
+    """For refitted, then widened. The truth is the mean difference over 4 times as many cohorts."""
+    random, means, ends = np.random.default_rng([SEED, world.n, int(1000 * world.r)]), [], []
+    for turn in range(4 * cohorts):
+        scoring, pair = world.draw(random)
+        means.append(pair.differences(scoring).mean())
+        if turn < cohorts:
+            rule = Rule(turn, resamples, groups=2000 if world.folds else None)
+            found = Contrasts(scoring, [pair], rule)
+            ends.append([(c.low, c.high) for c in (*found.at(), *found.fixed.at(0.95))])
+    return shares(ends, np.mean(means))
+
+
+def validation_rates(world, cohorts=COHORTS, resamples=RESAMPLES):
+    """Forecasts fitted once to 100 cases, then judged on fresh cohorts of the world's size."""
+    random, pair = np.random.default_rng(SEED), Pair(Linear(0), Linear(), world.score)
+    x, y, _, bounds, _ = world.waves(random, 100)
+    fitted = gather(x, y, bounds)
+    shifted = replace(world, r=world.r / 2)  # the relation halves, so the two nearly tie
+
+    def scoring(n):
+        x, y, _, bounds, options = shifted.waves(random, n)
+        return Scoring(gather(x, y, bounds, **options), fitted_to=fitted)
+
+    truth = np.mean([pair.differences(scoring(world.n)).mean() for _ in range(8 * cohorts)])
+    found = [Contrasts(scoring(world.n), [pair], Rule(k, resamples)).at() for k in range(cohorts)]
+    return shares([[(c.low, c.high)] * 2 for (c,) in found], truth)
+
+
+def one_wild_value():
+    """Each follow-up of a cohort in which linear wins is, in turn, typed 100 times too large."""
+    x, y, _, bounds, _ = World("plain", "normal", 40, 0.8).waves(np.random.default_rng(SEED))
+    pair, wrong = Pair(Linear(0), Linear()), np.zeros(2, int)
+    for case in range(40):
+        typed = (y + 5) * np.where(np.arange(40) == case, 100, 1)
+        found = Contrasts(Scoring(gather(x, typed, bounds)), [pair], Rule(1, 2000))
+        wrong += [c.verdict == "first_better" for c in (*found.at(), *found.fixed.at(0.95))]
+    return wrong
+
+
+def cells(kind, shapes, sizes, strengths=(), ties=(0.8, 1.25), **options):
+    """At each strength, and on either side of the tie, which normal theory puts at r² = k / n."""
+    k = options.get("k", 1) if kind == "covariates" else 1
+    for shape, n in itertools.product(shapes, sizes):
+        near = [round(factor * (k / (n + k)) ** 0.5, 3) for factor in ties]
+        yield from (World(kind, shape, n, r, **options) for r in [*near, *strengths])
+
+
+def grid():
+    old, sizes = ("normal", "gamma", "lognormal"), (20, 60, 200)
+    return {
+        "raw − linear": [*cells("plain", old, sizes, (0, 0.15, 0.3, 0.6, 0.9), ties=())],
+        "either side of the tie": [*cells("plain", old, sizes, ties=(0.9, 1.2))],
+        "unseen distributions": [
+            *cells("plain", ("uniform", "Laplace", "exponential", "t5"), (20, 60), (0.5,), (0.95,))
+        ],
+        "spread grows": [*cells("growing spread", ["normal"], sizes, (0.5,), (1.2, 1.6))],
+        "additive − linear": [*cells("slope near 1", ["normal", "t5"], (60,), (0, 0.4))],
+        "1, 4 and 10 covariates": [
+            cell
+            for k in (1, 4, 10)
+            for shape, n in [("normal", 60), ("exponential", 120)]
+            for cell in cells("covariates", [shape], [n], (0, 0.55), (0.95, 1.2), k=k)
+        ],
+        "6 to 20 clusters": [
+            cell
+            for k, n in [(6, 30), (20, 100)]
+            for cell in cells("clusters", ["normal"], [n], (0, 0.6), (1.2,), k=k)
+        ],
+        "floor, and Likert": [
+            *cells("floor", ["normal"], (20, 60), (0.5,), (1.1,)),
+            *cells("Likert", ["normal"], (20, 60), (0.5,), (1.1, 1.8)),
+        ],
+        "log scale": [*cells("log scale", ["normal"], (20, 60), (0.5,), (0.95, 1.3))],
+        "absolute error": [*cells("plain", old[:2], (60,), (0, 0.5), score="absolute_error")],
+        "interval score": [*cells("plain", old[:2], (60,), (0, 0.5), score="interval_score")],
+        "folds and groups": [
+            *cells("plain", ["normal", "exponential"], (4200,), (0.065,), (0.9,), folds=20),
+            *cells("covariates", ["normal"], (4200,), (0.1,), (0.95,), k=4, folds=20),
+        ],
+    }
+
+
+def triple(found):
+    return "{:.1f} / {:.0f} / {:.0f}".format(*found)
+
+
+def summarise(name, worlds, found):
+    new, old = np.transpose(found, (1, 2, 0))
+    small = np.array([world.n < 60 for world in worlds])
+    worst = [f"{new[1][among].min():.0f}" if among.any() else "" for among in (~small, small)]
+    power = f"{new[2].mean():.0f} ({old[2].mean():.0f})"
+    wrong = f"{new[0].max():.1f} ({old[0].max():.1f})"
+    row(name, len(worlds), wrong, *worst, power, f"{(new[2] - old[2]).min():+.0f}")
 
 
 if __name__ == "__main__":
-    parallel, task = joblib.Parallel(-1), joblib.delayed(rates)
-    grid = list(itertools.product(DRAW, SIZES))
-    found = parallel(
-        task(independent(*key, r), [DEFAULT, PLAIN]) for key in grid for r in CORRELATIONS
-    )
-    found = np.reshape(found, (len(grid), len(CORRELATIONS), 2, 3))
-    for rule, name in enumerate(["widened", "percentile"]):
-        title = f"{name}: % wrong winner / coverage / right winner"
-        heading(title, "data", "n", *(f"r = {r}" for r in CORRELATIONS))
-        for key, cells in zip(grid, found[:, :, rule], strict=True):
-            row(*key, *map(cell, cells))
+    parallel = joblib.Parallel(-1, return_as="generator")
+    heading("% wrong winner / coverage / right winner", "cell", "refitted", "widened")
+    found = parallel(joblib.delayed(rates)(world, 4 * COHORTS) for world in HEADLINES)
+    for world, pair in zip(HEADLINES, found, strict=True):
+        row(f"normal, n = {world.n}, r = {world.r}", *map(triple, pair))
+    row("one wild value: wrong of 40", *one_wild_value())
 
-    heading("20 schools of 10, widened", "resampling", *(f"r = {r}" for r in CORRELATIONS))
-    rules = [{"clusters": np.arange(20).repeat(10)}, DEFAULT]
-    found = np.array(parallel(task(schools(20, 10, r), rules) for r in CORRELATIONS))
-    for rule, name in enumerate(["whole schools", "cases"]):
-        row(name, *map(cell, found[:, rule]))
+    heading("Every cell", "cell", "refitted", "widened")
+    validations = [
+        World("plain", shape, n, 0.6) for shape in ("normal", "t5", "lognormal") for n in (20, 200)
+    ]
+    families = [(name, rates, worlds) for name, worlds in grid().items()]
+    done = []
+    for name, measure, worlds in [*families, ("validation", validation_rates, validations)]:
+        done.append((name, worlds, list(parallel(map(joblib.delayed(measure), worlds)))))
+        for world, pair in zip(worlds, done[-1][2], strict=True):
+            row(" ".join(map(str, astuple(world))), *map(triple, pair))
+    columns = "wrong, worst", "coverage, n ≥ 60", "coverage, n < 60", "right, mean", "worst change"
+    heading("By family, in % (widened)", "family", "cells", *columns)
+    for family in done:
+        summarise(*family)
