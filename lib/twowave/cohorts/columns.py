@@ -1,120 +1,150 @@
-"""Finding the declared columns in a file. The header is the first row that names them all."""
+"""The declared columns of one file. Every row under the header is taken or counted."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain, islice
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice, pairwise
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
-from twowave.cohorts import formats
-from twowave.cohorts.cells import key, text, words
+from twowave.cohorts import formats, headers
+from twowave.cohorts.cells import NO_VALUE, UNSAVED, is_number, text, words
 from twowave.cohorts.formats import Reading, Row
-from twowave.errors import Refusal, suggest
+from twowave.core.arguments import Indices
+from twowave.errors import Refusal
 from twowave.limits import MAX_ROWS
 from twowave.plans.data import Data
 
-HEADER_WITHIN = 100
-SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average", "median", "sd"}
-QUALTRICS_LABELS = {"startdate": "start date", "responseid": "response id"}
+FIRST = "\0first"  # the first column, where a summary row has its caption
+_ID = re.compile(r"id$|\b(id|no|nr|num|number|subject|participant|person|patient|case|record)\b")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Columns:
-    """The cells of the declared columns, by their role, with the row that each came from."""
+    """The cells of the declared columns, under the plan's names, with the row of each."""
 
     path: Path
     data: Data  # with every setting that was used
-    names: dict[str, str]
-    cells: dict[str, list[Any]]
-    rows: list[int]
+    header: Row
+    places: dict[str, int]
+    labels: dict[str, Mapping[Any, str]]
+    cells: dict[str, list[Any]] = field(default_factory=dict)
+    rows: Indices = field(default_factory=lambda: np.empty(0, np.intp))
+    notes: int = 0
+    left_out: int = 0
 
-    def where(self, role: str, position: int) -> str:
-        return f"{self.path}, row {self.rows[position]}: {self.names[role]!r}"
+    def name(self, column: str) -> str:
+        """As the file spells it."""
+        return text(self.header[self.places[column]])
+
+    def where(self, column: str, position: int) -> str:
+        return f"{self.path}, row {self.rows[position]}: {self.name(column)!r}"
+
+    def lacks(self, column: str) -> str:
+        known = self.name(next(iter(self.places)))  # which shows that the header is safe to quote
+        return headers.no_such_column(self.path, self.data, [known, column], [self.header])
+
+    def take(self, column: str, positions: Indices) -> list[Any]:
+        if np.array_equal(positions, np.arange(len(self.rows))):
+            return self.cells[column]
+        return list(map(self.cells[column].__getitem__, positions.tolist()))
+
+    def or_leave_out(self, position: int) -> str:
+        """The end of a refusal, for a row that may be no case at all."""
+        if position == 0 and not self.left_out:
+            skip = int(self.rows[0]) - (self.data.header_row or 0)
+            return f"; if the row is part of the header, pass {self.data.advice('skip_rows', skip)}"
+        leave = self.data.advice("leave_out", [int(self.rows[position])])
+        return f"; if the row is no case, pass {leave}"
 
 
 def read(
-    path: Path, data: Data, names: Mapping[str, str], optional: Mapping[str, str] | None = None
+    path: Path,
+    data: Data,
+    names: Sequence[str],
+    optional: Sequence[str],
+    measures: Sequence[str],
+    taken_sheet: str | None = None,
 ) -> Columns:
-    """The columns in `names`, by role, and those in `optional` that the file has."""
-    declared = {**names, **(optional or {})}
-    keys = set(map(words, declared.values()))
-    readings = formats.readings(path, data, lambda name: words(name) in keys)
-    reading, header_row, header = _find_header(path, readings, data, names)
-    places = _places(path, header, declared)
+    """The columns in `names`, and those in `optional` that the file has."""
+    keys = set(map(words, [*names, *optional]))
+    with formats.long_cells():
+        readings = formats.readings(path, data, lambda name: words(name) in keys)
+        if taken_sheet is not None:
+            readings = [one for one in readings if one.settings["sheet"] != taken_sheet]
+        reading, header_row, header = headers.find(path, readings, data, names, optional)
+        found = {name: headers.place(path, header, name) for name in [*names, *optional]}
+        places = {name: place for name, place in found.items() if place is not None} | {FIRST: 0}
+        labels = {name: reading.labels.get(header[place], {}) for name, place in places.items()}
 
-    rows = islice(reading.rows(), header_row, None)
-    opening = list(islice(rows, 2))
-    skip = _qualtrics_rows(header, opening) if data.skip_rows is None else data.skip_rows
-    body = islice(enumerate(chain(opening, rows), header_row + 1), skip, None)
-    numbers, cells = _body(path, body, header, places)
-    used = replace(data, **reading.settings, header_row=header_row, skip_rows=skip)
-    found = {role: text(header[place]) for role, place in places.items()}
-    return Columns(path, used, found, cells, numbers)
-
-
-def _find_header(
-    path: Path, readings: list[Reading], data: Data, names: Mapping[str, str]
-) -> tuple[Reading, int, Row]:
-    wanted = set(map(words, names.values()))
-    first, last = data.header_row or 1, data.header_row or HEADER_WITHIN
-    found: list[tuple[Reading, int, Row]] = []
-    seen: list[Row] = []
-    for reading in readings:
-        with suppress(formats.BrokenQuoting):
-            for number, row in islice(enumerate(reading.rows(), 1), first - 1, last):
-                if wanted <= set(map(words, row)):
-                    found.append((reading, number, row))
-                    break
-                seen.append(row)
-                if not reading.settings:  # SPSS and Stata name their columns themselves
-                    break
-    if not found:
-        raise Refusal(_no_such_column(path, names, seen))
-    sheets = [reading.settings["sheet"] for reading, _, _ in found if "sheet" in reading.settings]
-    if len(sheets) > 1:
-        raise Refusal(f"{path}: the sheets {sheets} all have these columns. Choose with --sheet.")
-    return max(found, key=lambda candidate: len(candidate[2]))
+        rows = islice(reading.rows(), header_row, None)
+        opening = list(islice(rows, 2))
+        skip = headers.qualtrics_rows(header, opening) if data.skip_rows is None else data.skip_rows
+        used = replace(data, **reading.settings, header_row=header_row, skip_rows=skip)
+        table = Columns(path, used, header, places, labels)
+        body = islice(enumerate(chain(opening, rows), header_row + 1), skip, None)
+        measured = [places[name] for name in measures if name in places]
+        _fill(table, body, measured)
+    _complete_sheet(table, reading, measured)
+    return table
 
 
-def _no_such_column(path: Path, names: Mapping[str, str], seen: list[Row]) -> str:
-    if not any(text(cell) for row in seen for cell in row):
-        return f"{path} is empty."
-    wanted = set(map(words, names.values()))
-    header = max(seen, key=lambda row: (len(wanted & set(map(words, row))), sum(map(bool, row))))
-    present = [text(cell) for cell in header if text(cell)]
-    name = next(name for name in names.values() if words(name) not in map(words, present))
-    hint = suggest(name, (cell for cell in present if words(cell) not in wanted))
-    is_header = bool(wanted & set(map(words, present)))  # and so is safe to quote
-    if not hint and is_header:
-        hint = f" Its columns are {', '.join(present[:30])}{', …' if present[30:] else ''}."
-    hint = hint or " Columns are parted by commas, semicolons, tabs or bars, under a row of names."
-    return f"{path} has no column {name!r}.{hint}"
-
-
-def _places(path: Path, header: Row, names: Mapping[str, str]) -> dict[str, int]:
-    places = {}
-    for role, name in names.items():
-        alike = [place for place, cell in enumerate(header) if words(cell) == words(name)]
-        matches = [place for place in alike if text(header[place]) == name] or alike
-        if len(matches) > 1:
-            raise Refusal(f"{path} has {len(matches)} columns named {name!r}. Rename all but one.")
-        if matches:
-            places[role] = matches[0]
-    if "followup" in places and places["followup"] == places["baseline"]:
-        raise Refusal(f"{path}: the baseline and the follow-up name the same column.")
-    return places
-
-
-def _qualtrics_rows(header: Row, opening: list[Row]) -> int:
-    """Qualtrics puts the question texts under the header and, in CSV, a row of import ids."""
-    for count, row in enumerate(opening, 1):
-        if any(text(cell).startswith('{"ImportId"') for cell in row):
-            return count
-    pairs = zip(header, opening[0] if opening else [], strict=False)
-    return int(any(QUALTRICS_LABELS.get(key(name)) == key(label) for name, label in pairs))
+def _fill(table: Columns, body: Iterator[tuple[int, Row]], measured: list[int]) -> None:
+    path, data, size = table.path, table.data, len(table.header)
+    width = 1 + max(place for place, cell in enumerate(table.header) if text(cell))
+    taken = sorted(set(table.places.values()))
+    take = itemgetter(*taken) if len(taken) > 1 else itemgetter(slice(1))
+    leave_out, row_names = set(data.leave_out), data.row_names
+    numbers: list[int] = []
+    flat: list[Any] = []
+    longer: list[Row] = []
+    for number, row in body:
+        if type(row) is formats.Spanning and number not in data.keep_rows:
+            _require_one_row(table, number, row, measured)
+        if row_names:
+            row = row[1:]
+        if len(row) != size or size < 2 or not text(row[1]) or number in leave_out:
+            if not any(map(text, row)):
+                continue
+            if number in leave_out:
+                table.left_out += 1
+                leave_out.remove(number)
+                continue
+            alone = width > 1 and not any(map(text, row[1:]))
+            if alone and _is_note(row, apart=bool(numbers) and number > numbers[-1] + 1):
+                table.notes += 1
+                continue
+            if any(map(text, row[size:])):
+                named = f"; if each row starts with its name, pass {data.advice('row_names', True)}"
+                raise Refusal(
+                    f"{path}, row {number}: {len(row)} cells under {size} column names. Quote any "
+                    f"value that holds a separator{named * (len(longer) == len(numbers))}."
+                )
+            if len(row) > size:
+                longer.append(row[:2])
+            row = [*row, *[""] * (size - len(row))]
+        flat += take(row)
+        numbers.append(number)
+        if len(numbers) > MAX_ROWS:
+            raise Refusal(f"{path} is past the limit of {MAX_ROWS:,} rows.")
+    if leave_out:
+        raise Refusal(f"{path} has no data in row {min(leave_out)}. Take it off the rows left out.")
+    if not numbers:
+        raise formats.Absent(f"{path} has column names but no cases.")
+    if len(longer) == len(numbers) and row_names is None and _has_row_names(table, longer):
+        raise Refusal(
+            f"{path}, row {numbers[0]}: every row has one cell more than the header, so the "
+            "columns may be shifted. If each starts with a row name, as from R, pass "
+            f"{data.advice('row_names', True)}; if each only ends in a separator, "
+            f"{data.advice('row_names', False)}."
+        )
+    table.rows = np.array(numbers, np.intp)
+    by_place = {place: flat[k :: len(taken)] for k, place in enumerate(taken)}
+    table.cells = {name: by_place[place] for name, place in table.places.items()}
 
 
 def _is_note(row: Row, *, apart: bool) -> bool:
@@ -125,36 +155,49 @@ def _is_note(row: Row, *, apart: bool) -> bool:
     return " " in cell and (apart or len(row) == 1)
 
 
-def _body(
-    path: Path, body: Iterator[tuple[int, Row]], header: Row, places: Mapping[str, int]
-) -> tuple[list[int], dict[str, list[Any]]]:
-    width = 1 + max(place for place, cell in enumerate(header) if text(cell))
-    numbers: list[int] = []
-    cells: dict[str, list[Any]] = {role: [] for role in places}
-    takers = [(cells[role].append, place) for role, place in places.items()]
-    last: Row = []
-    for number, row in body:
-        if not any(map(text, row)):
-            continue
-        alone = width > 1 and not any(map(text, row[1:]))
-        if alone and _is_note(row, apart=bool(numbers) and number > numbers[-1] + 1):
-            continue
-        if len(row) > len(header) and any(map(text, row[len(header) :])):
-            raise Refusal(
-                f"{path}, row {number}: {len(row)} cells under {len(header)} column names. "
-                "Is a separator inside a value not quoted?"
-            )
-        if len(row) < width:
-            row = [*row, *[""] * (width - len(row))]
-        for take, place in takers:
-            take(row[place])
-        numbers.append(number)
-        last = row
-        if len(numbers) > MAX_ROWS:
-            raise Refusal(f"{path} is past the limit of {MAX_ROWS:,} rows.")
-    if not numbers:
-        raise Refusal(f"{path} has column names but no cases.")
-    for cell in (last[0], last[places.get("id", 0)]):
-        if key(cell).rstrip(":") in SUMMARIES:
-            raise Refusal(f"{path}, row {numbers[-1]}: {cell!r} looks like a summary. Remove it.")
-    return numbers, cells
+def _require_one_row(table: Columns, number: int, row: Row, measured: list[int]) -> None:
+    """A note may run over several lines, but those lines do not look like rows of the table."""
+    separator, shift = table.data.separator or ",", bool(table.data.row_names)
+    lines = [line.split(separator)[shift:] for line in separator.join(row).splitlines()]
+    full = [line for line in lines if len(line) >= len(table.header)]
+    exact = len(lines) > 2 and all(len(line) == len(table.header) for line in lines)
+    numeric = sum(any(is_number(line[place]) for place in measured) for line in full)
+    if numeric > 1 or (exact and separator != ","):
+        raise Refusal(
+            f"{table.path}, row {number}: a stray quote swallows the next {len(lines) - 1} "
+            "line(s), which look like rows. Remove the quote; if it is all one row, pass "
+            f"{table.data.advice('keep_rows', [number])}."
+        )
+
+
+def _has_row_names(table: Columns, rows: list[Row]) -> bool:
+    """Whether the ids seem to stand one column too far right, or a count stands under no id."""
+    first, second = ([text(row[place]) for row in rows] for place in (0, 1))
+
+    def counts(cells: list[str]) -> bool:
+        whole = all(map(str.isdecimal, cells))
+        return whole and all(float(a) < float(b) for a, b in pairwise(cells))
+
+    if len(rows) < 2 or len(set(first)) < len(first):
+        return False
+    is_id = table.places.get(table.data.id or "") == 0 or _ID.search(words(table.header[0]))
+    names = len(set(second)) == len(second) and not any(map(is_number, second))
+    return counts(second) or (counts(first) and not is_id) or (names and all(map(is_number, first)))
+
+
+def _complete_sheet(table: Columns, reading: Reading, measured: list[int]) -> None:
+    """Repeat a label down the cells merged with it, and mark the formulas that have no value."""
+    if not reading.merged and not reading.unsaved:
+        return
+    position = {row: at for at, row in enumerate(table.rows.tolist())}
+    names = {place: name for name, place in table.places.items() if name != FIRST}
+    for (top, place), (bottom, _) in reading.merged:
+        if place in names and place not in measured and top in position:
+            cells = table.cells[names[place]]
+            for row in filter(position.__contains__, range(top, bottom + 1)):
+                cells[position[row]] = cells[position[top]]
+    for row, place in reading.unsaved:
+        if place in names and row in position:
+            if place not in measured:
+                raise Refusal(f"{table.where(names[place], position[row])} holds {NO_VALUE}")
+            table.cells[names[place]][position[row]] = UNSAVED  # harmless in a row that is not used

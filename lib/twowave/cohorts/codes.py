@@ -1,0 +1,94 @@
+"""Numbers that stand for no value: those that the plan declares, and those that a file labels."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from twowave.cohorts import cells
+from twowave.core.arguments import Floats
+from twowave.errors import Refusal
+from twowave.plans.data import Data
+
+_SHAPE = re.compile(r"-\d+|9*[6-9]|77+|88+|666+")
+_NO_ANSWER = re.compile(
+    r"\b(do ?n.?t know|do not know|refus|declined|prefer not|missing$|unknown$|skipped$|inapplic"
+    r"|not (applic|asked|answered|stated|assessed|done|known)|no (answer|response)|(dk|n/?a)$"
+    r"|weiss nicht|keine angabe|verweiger|fehlend|ne sait pas|no sabe|no contesta|weet niet)"
+)
+
+
+def apply(values: Floats, labels: Mapping[Any, str], data: Data, where: cells.Where) -> Floats:
+    """The values with NaN for each declared code. Stops at a code that would pass for a value."""
+    missing, named = cells.codes(data.missing), set(map(cells.key, data.missing))
+    missing += [code for code in _numeric(labels) if cells.key(labels[code]) in named]
+    values = np.where(np.isin(values, missing), np.nan, values)
+    if data.round_floats or any(code % 1 for code in missing):
+        short = shortened(values)
+        values = np.where(np.isin(short, missing), np.nan, short) if data.round_floats else values
+        for code in (code for code in missing if code % 1):
+            near = np.isclose(values, code, rtol=1e-7, atol=0)
+            for at in np.flatnonzero(near & ~np.isin(values, cells.codes(data.keep)))[:1]:
+                exact = [repr(float(values[at]))]
+                way = ("round_floats", True) if short[at] == code else ("missing", exact)
+                raise Refusal(
+                    f"{where(at)} holds {exact[0]}, which is the missing code {code:g} as a "
+                    f"32-bit float. Pass {data.advice(*way)}."
+                )
+    kept = cells.codes(data.keep)
+    found = [code for code in labelled(values, labels) if code not in [*kept, *missing]]
+    for at in np.flatnonzero(np.isin(values, found))[:1]:
+        typed = cells.text(float(values[at]))
+        raise Refusal(
+            f"{where(at)} holds {typed}, which the file labels {labels[values[at]]!r}. If that "
+            f"means missing, pass {data.advice('missing', list(map(cells.text, found)))}; "
+            f"if it is a real value, {data.advice('keep', [typed])}."
+        )
+    return values
+
+
+def is_single(values: Floats, data: Data) -> bool:
+    """Whether rounding makes any difference to this column."""
+    values = values[~np.isin(values, cells.codes(data.missing))]
+    return not np.array_equal(shortened(values), values, equal_nan=True)
+
+
+def shortened(values: Floats) -> Floats:
+    """A column of 32-bit floats as it was typed: 7.9, not 7.900000095. Others stay as they are."""
+    parts = values % 1 > 0
+    with np.errstate(over="ignore"):
+        single = values[parts].astype(np.float32)
+    if not parts.any() or (single != values[parts]).any():
+        return values
+    distinct, inverse = np.unique(single, return_inverse=True)
+    short = values.copy()
+    short[parts] = np.array([float(np.format_float_scientific(one)) for one in distinct])[inverse]
+    return short
+
+
+def labelled(values: Floats, labels: Mapping[Any, str]) -> list[float]:
+    """The codes whose label says "no answer" or, in any language, that lie off the scale."""
+    if not (marked := _numeric(labels)):
+        return []
+    # A label such as "99 or more" is the value itself.
+    shaped = [c for c in marked if _SHAPE.fullmatch(t := cells.text(c)) and t not in labels[c]]
+    scale = np.setdiff1d(np.append(values[~np.isnan(values)], marked), shaped)
+    apart = []
+    if len(scale) and shaped:
+        low, high = scale[0], scale[-1]
+        for code in sorted(shaped, key=abs):  # a scale may run on through 7, 8 and 9
+            low, high = (
+                (min(low, code), max(high, code)) if low - 1 <= code <= high + 1 else (low, high)
+            )
+        # Evenly spaced labels are a scale's anchors, whether or not anyone chose what lies between.
+        anchors = len(set(np.diff(marked))) == 1 and marked[0] <= low
+        reach = (high - low) * (anchors or len(scale) > 20)
+        apart = [code for code in shaped if not low - reach <= code <= high + reach]
+        apart += [code for code in shaped if code < 0 <= low and len(scale) > 20]
+    said = [code for code in marked if _NO_ANSWER.search(cells.key(labels[code]))]
+    return sorted({*apart, *said})
+
+
+def _numeric(labels: Mapping[Any, str]) -> list[float]:
+    return sorted(code for code in labels if isinstance(code, int | float) and code == code)

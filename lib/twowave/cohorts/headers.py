@@ -1,0 +1,95 @@
+"""Finding the row that names the declared columns, and with it the separator or the sheet."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from twowave.cohorts.cells import is_number, key, text, words
+from twowave.cohorts.formats import Absent, BrokenQuoting, Reading, Row
+from twowave.errors import Refusal, suggest
+from twowave.plans.data import Data
+
+HEADER_WITHIN = 100
+QUALTRICS_LABELS = {"startdate": "start date", "responseid": "response id"}
+
+
+def find(
+    path: Path, readings: list[Reading], data: Data, names: Sequence[str], optional: Sequence[str]
+) -> tuple[Reading, int, Row]:
+    """The first row that has all of `names`, and as many of `optional` as any row has."""
+    wanted, welcome = set(map(words, names)), set(map(words, [*names, *optional]))
+    first, last = data.header_row or 1, data.header_row or HEADER_WITHIN
+    found: list[tuple[int, Reading, int, Row]] = []
+    seen: list[Row] = []
+    for reading in readings:
+        best = fullest = 0
+        stop = last if reading.settings else 1  # SPSS, Stata and SAS name their columns themselves
+        with suppress(BrokenQuoting):
+            for number, row in islice(enumerate(reading.rows(), 1), first - 1, stop):
+                filled = [cell for cell in row if text(cell)]
+                hits = welcome & set(map(words, filled))
+                # Under a row as full as itself, one name among numbers is data: a wave's label.
+                weak = len(hits) == 1 or all(map(is_number, hits))
+                if weak and fullest >= max(len(filled), 2) and any(map(is_number, filled)):
+                    continue
+                if wanted <= hits and len(hits) > best:
+                    found.append((best := len(hits), reading, number, row))
+                if hits == welcome:
+                    break
+                seen.append(row)
+                fullest = max(fullest, len(filled))
+    if not found:
+        raise Absent(no_such_column(path, data, names, seen))
+    most = max(hits for hits, *_ in found)
+    fits = [(reading, number, row) for hits, reading, number, row in found if hits == most]
+    sheets = [reading.settings["sheet"] for reading, _, _ in fits if "sheet" in reading.settings]
+    if len(sheets) > 1:
+        choice = data.advice("sheet", sheets[0])
+        raise Refusal(
+            f"{path}: the sheets {sheets} all have these columns. Choose, as in {choice}."
+        )
+    return max(fits, key=lambda candidate: len(candidate[2]))
+
+
+def no_such_column(path: Path, data: Data, names: Sequence[str], seen: Sequence[Row]) -> str:
+    if not any(text(cell) for row in seen for cell in row):
+        return f"{path} is empty."
+    wanted = set(map(words, names))
+    header = max(seen, key=lambda row: (len(wanted & set(map(words, row))), sum(map(bool, row))))
+    present = [" ".join(text(cell).split()) for cell in header if text(cell)]
+    name = next(name for name in names if words(name) not in map(words, present))
+    hint = suggest(name, (cell for cell in present if words(cell) not in wanted))
+    is_header = bool(wanted & set(map(words, present)))  # and so is safe to quote
+    if not hint and is_header:
+        hint = f" Its columns are {', '.join(present[:30])}{', …' if present[30:] else ''}."
+    hint = hint or " Columns are parted by commas, semicolons, tabs or bars, under a row of names."
+    if name == data.followup and any(words(name) in map(words, row) for row in seen):
+        return (
+            f"{path} has no column {name!r} beside {data.baseline!r}. If it is on another sheet, "
+            "name the workbook again with --followup-data (in a plan, `followup_file` under data)."
+        )
+    if name in (data.baseline, data.followup) and not data.wave:
+        hint += " If each row is one wave, pass --wave and --value."
+    if name == data.followup:
+        hint += f" If it is yet to be measured, pass {data.advice('later', True)}."
+    return f"{path} has no column {name!r}.{hint}"
+
+
+def place(path: Path, header: Row, name: str) -> int | None:
+    alike = [
+        place for place, cell in enumerate(header) if words(cell) == words(name) and text(cell)
+    ]
+    matches = [place for place in alike if text(header[place]) == name] or alike
+    if len(matches) > 1:
+        raise Refusal(f"{path} has {len(matches)} columns named {name!r}. Rename all but one.")
+    return matches[0] if matches else None
+
+
+def qualtrics_rows(header: Row, opening: list[Row]) -> int:
+    """Qualtrics puts the question texts under the header and, in CSV, a row of import ids."""
+    for count, row in enumerate(opening, 1):
+        if any(text(cell).startswith('{"ImportId"') for cell in row):
+            return count
+    pairs = zip(header, opening[0] if opening else [], strict=False)
+    return int(any(QUALTRICS_LABELS.get(key(name)) == key(label) for name, label in pairs))

@@ -1,0 +1,153 @@
+"""Joining rows into people, by id. One rule serves long files, repeated rows and two files."""
+
+import re
+from collections.abc import Iterable
+from itertools import chain, compress
+
+import numpy as np
+
+from twowave.cohorts import cells
+from twowave.cohorts.cohort import Flow
+from twowave.cohorts.visits import Mask, Visits
+from twowave.core.arguments import Floats, Indices
+from twowave.errors import Refusal
+
+
+class People:
+    """Everyone in the wanted rows, in the order of their first row at a declared wave."""
+
+    def __init__(self, files: list[Visits]) -> None:
+        self.files = files
+        rejected = [_rejected(file) if len(files) > 1 else set() for file in files]
+        for file, ids in zip(files, reversed(rejected), strict=True):
+            if ids:  # whom one file's `where` leaves out, the other file cannot bring back
+                file.wanted &= np.array([id_ not in ids for id_ in file.ids])
+        for file in files:
+            file.measure()
+            _require_labels(file)
+
+        first = dict.fromkeys(chain(*(compress(f.ids, f.wanted & f.named) for f in files)))
+        first.pop("", None)
+        at_waves = len(first)
+        first.update(dict.fromkeys(chain(*(compress(f.ids, f.wanted & ~f.named) for f in files))))
+        first.pop("", None)
+        self.ids = list(first)
+        if len(files) == 1 and self.ids == files[0].ids:
+            self.whose = {files[0]: np.arange(len(first))}
+        else:
+            number = dict(zip(first, range(len(first)), strict=True)) | {"": -1}
+            self.whose = {
+                f: np.where(f.wanted, [number.get(id_, -1) for id_ in f.ids], -1) for f in files
+            }
+        self.values: dict[str, Floats] = {}
+        self.rows: dict[str, tuple[Visits, Indices]] = {}
+        for file in files:
+            for role, values in file.values.items():
+                rows = self.only(file, values == values, file.measures[role])
+                self.values[role] = np.where(rows < 0, np.nan, values[rows])
+                self.rows[role] = file, np.where(rows < 0, self.first(file, [file.at[role]]), rows)
+        joined = sum(int((whose >= 0).sum()) for whose in self.whose.values()) > len(self.ids)
+        if len(self.values) == 2 and (joined or len(files) > 1 or files[0].wave):
+            self._require_true_pairs()
+        self.flow = self._flow(at_waves)
+
+    def first(self, file: Visits, choices: Iterable[Mask]) -> Indices:
+        """Each person's first row of the first choice that has one, or -1."""
+        found, whose = np.full(len(self.ids), -1), self.whose[file]
+        for choice in reversed(list(choices)):
+            rows = np.flatnonzero(choice & (whose >= 0))[::-1]
+            found[whose[rows]] = rows
+        return found
+
+    def only(self, file: Visits, chosen: Mask, column: str) -> Indices:
+        """Likewise, where nobody may have two."""
+        found, whose, table = self.first(file, [chosen]), self.whose[file], file.table
+        rows = np.flatnonzero(chosen & (whose >= 0))
+        for row in rows[found[whose[rows]] != rows][:1]:
+            wave = f" at wave {cells.text(table.cells[file.wave][row])!r}" if file.wave else ""
+            long = "" if file.wave else "If each row is one wave, pass --wave and --value. "
+            raise Refusal(
+                f"{table.path}: id {file.ids[row]!r}{wave} is repeated, in rows "
+                f"{table.rows[found[whose[row]]]} and {table.rows[row]}, each with a value of "
+                f"{table.name(column)!r}. {long}If a column tells such rows apart, choose with "
+                "--where COL=VALUE (in a plan, `where: {COL: VALUE}` under data); or pass "
+                f"{table.data.advice('leave_out', [int(table.rows[row])])}."
+            )
+        return found
+
+    def _require_true_pairs(self) -> None:
+        has = {role: values == values for role, values in self.values.items()}
+        (early, before), (late, after) = self.rows["baseline"], self.rows["followup"]
+        data = early.table.data
+        # The id 99 is somebody's even where the value 99 is missing.
+        nobody = cells.BLANKS | {cells.key(code) for code in data.missing if not code.isdecimal()}
+        nobody -= set(map(cells.key, data.keep))
+        paired = has["baseline"] & has["followup"] & ((before != after) | (early is not late))
+        for person in np.flatnonzero(paired).tolist():
+            if (id_ := self.ids[person]).casefold() in nobody:
+                raise Refusal(
+                    f"{early.table.where(early.id or '', before[person])} is {id_!r}, which means "
+                    f"no id, so the follow-up in row {late.table.rows[after[person]]} may be "
+                    "another person's. Fill in the ids; if it is a real id, pass "
+                    f"{data.advice('keep', [id_])}."
+                )
+        if not has["followup"].any():
+            return
+        waiting = {
+            _loosely(self.ids[p]): p for p in np.flatnonzero(has["baseline"] & ~has["followup"])
+        }
+        for person in (
+            np.flatnonzero(has["followup"] & ~has["baseline"]).tolist() if waiting else []
+        ):
+            other, row = (
+                waiting.get(_loosely(self.ids[person])),
+                int(late.table.rows[after[person]]),
+            )
+            if other is not None and row not in late.table.data.keep_rows:
+                raise Refusal(
+                    f"{late.table.path}, row {row}: are {self.ids[person]!r} and "
+                    f"{self.ids[other]!r} the same id? Each has just the wave that the other "
+                    "lacks. Spell them alike; if they are two people, pass "
+                    f"{late.table.data.advice('keep_rows', [row])}."
+                )
+
+    def _flow(self, at_waves: int) -> Flow:
+        rows = notes = left_out = filtered = other_waves = theirs = 0
+        for file, whose in self.whose.items():
+            rows += file.size + file.table.notes + file.table.left_out
+            notes += file.table.notes + int((file.wanted & file.named & (whose < 0)).sum())
+            left_out += file.table.left_out
+            filtered += int((~file.wanted).sum())
+            other_waves += int((file.wanted & ~file.named & (whose < at_waves)).sum())
+            theirs += int(((file.named & (whose >= 0)) | (whose >= at_waves)).sum())
+        people = len(self.ids)
+        return Flow(
+            rows, notes, left_out, filtered, other_waves, theirs - people, people, people - at_waves
+        )
+
+
+def _rejected(file: Visits) -> set[str]:
+    return set(compress(file.ids, ~file.wanted)) - set(compress(file.ids, file.wanted))
+
+
+def _require_labels(file: Visits) -> None:
+    """A value must say whose it is, and of which wave."""
+    table, lacking = file.table, {}
+    if file.id and "" in file.ids:
+        held = np.any([values == values for values in file.values.values()], axis=0)
+        lacking[file.id] = "id", held & (np.array(file.ids, object) == "")
+    if file.wave and (blank := file.holding(file.wave, [""]) & file.wanted).any():
+        empty = file.holding(table.data.value or "", [*cells.BLANKS, *table.data.missing])
+        lacking[file.wave] = "wave", blank & ~empty
+    for column, (role, rows) in lacking.items():
+        for at in np.flatnonzero(rows)[:1]:
+            raise Refusal(
+                f"{table.where(column, at)} is blank, but a row with a value needs its {role}. "
+                f"Fill it in{table.or_leave_out(at)}."
+            )
+
+
+def _loosely(id_: str) -> tuple[str, ...]:
+    """An id without what exports change: case, punctuation, leading zeros and a final .0."""
+    parts = re.findall(r"\d+|[^\W\d_]+", re.sub(r"[.,]0+$", "", cells.key(id_)))
+    return tuple(part.lstrip("0") for part in parts) or (id_,)

@@ -1,0 +1,164 @@
+"""What each row of one file is: whose, of which wave, wanted or not, and with what value."""
+
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from twowave.cohorts import cells, codes, summaries
+from twowave.cohorts.columns import FIRST, Columns
+from twowave.core.arguments import Floats, Indices
+from twowave.errors import Refusal, suggest
+
+Mask = NDArray[np.bool_]
+
+
+class Visits:
+    """The rows of a table. `measures` gives the column of each wave that it holds."""
+
+    def __init__(self, table: Columns, measures: dict[str, str], *, lenient: bool) -> None:
+        self.table, self.measures, self.size = table, measures, len(table.rows)
+        data = table.data
+        self.wave = data.wave if data.wave in table.cells else None
+        self.id = data.id if data.id in table.cells else None
+        self.at = {role: self._rows_of(role, lenient=lenient) for role in measures}
+        self.named: Mask = np.any(list(self.at.values()), axis=0)
+        if self.id:
+            self.ids = list(map(cells.text, table.cells[self.id]))
+        else:
+            self.ids = [str(n or "") for n in (np.cumsum(self.named) * self.named).tolist()]
+        self.wanted: Mask = np.ones(self.size, bool)
+        self.values: dict[str, Floats] = {}
+        self.unit, self.single = "", False
+        for column, allowed in data.where.items():
+            if column in table.cells:
+                self.wanted &= self._passing(
+                    column, [allowed] if isinstance(allowed, str) else allowed
+                )
+
+    def holding(self, column: str, labels: Sequence[str]) -> Mask:
+        """The rows that hold one of these, be it as a value or as its label."""
+        held, named = self.table.cells[column], self.table.labels[column]
+        wanted = set(map(cells.meaning, labels))
+        fits = {
+            cell
+            for cell in set(held)
+            if cells.meaning(cell) in wanted or cells.meaning(named.get(cell, cell)) in wanted
+        }
+        return np.fromiter(map(fits.__contains__, held), bool, self.size)
+
+    def measure(self) -> None:
+        """Read the values of the wanted rows, and stop at a row that is no case."""
+        table = self.table
+        used = {role: np.flatnonzero(at & self.wanted) for role, at in self.at.items()}
+        positions = np.concatenate([np.empty(0, np.intp), *used.values()])
+        ends = np.cumsum([len(rows) for rows in used.values()])
+
+        def where(at: int) -> str:
+            column = list(self.measures.values())[int(np.searchsorted(ends, at, side="right"))]
+            return table.where(column, positions[at])
+
+        # The waves are read as one, so that they cannot differ in decimal mark or unit.
+        joined = [cell for role in used for cell in table.take(self.measures[role], used[role])]
+        read = cells.numbers(
+            joined, table.data, where, lambda at: table.or_leave_out(positions[at])
+        )
+        table.data, self.unit = replace(table.data, decimal=read.decimal), read.unit
+        for (role, rows), end in zip(used.items(), ends, strict=True):
+            column, values = self.measures[role], np.full(self.size, np.nan)
+            values[rows] = read.values[end - len(rows) : end]
+            self.values[role] = self.without_codes(column, values, np.arange(self.size))
+        self._require_cases(used)
+
+    def without_codes(self, column: str, values: Floats, positions: Indices) -> Floats:
+        table = self.table
+        found = codes.apply(
+            values, table.labels[column], table.data, lambda at: table.where(column, positions[at])
+        )
+        self.single |= table.data.round_floats and codes.is_single(values, table.data)
+        return found
+
+    def _shown(self, column: str) -> list[str]:
+        named = self.table.labels[column]
+        held = dict.fromkeys(self.table.cells[column])
+        return list(dict.fromkeys(cells.text(named.get(cell, cell)) for cell in held))
+
+    def no_such(self, column: str, what: str, label: str) -> str:
+        present = [" ".join(shown.split()) for shown in self._shown(column) if shown]
+        hint = "" if cells.is_number(label) else suggest(label, present[:1000])
+        hint = (
+            hint or f" It holds {', '.join(present[:10]) or 'nothing'}{', …' * bool(present[10:])}."
+        )
+        return f"{self.table.path}: {self.table.name(column)!r} has no {what} {label!r}.{hint}"
+
+    def _rows_of(self, role: str, *, lenient: bool) -> Mask:
+        table, data = self.table, self.table.data
+        if not self.wave:
+            return np.ones(self.size, bool)
+        labels = data.labels(role)
+        each = [self.holding(self.wave, [label]) for label in labels]
+        rows = np.any(each, axis=0)
+        for label in compress(labels, [not found.any() for found in each]):
+            if role == "baseline" and not (lenient and rows.any()):
+                raise Refusal(self.no_such(self.wave, "wave", label))
+            if role == "followup" and not data.later:
+                later = f" If it is yet to be measured, pass {data.advice('later', True)}."
+                raise Refusal(self.no_such(self.wave, "wave", label) + later)
+        near = {cells.words(label): label for label in labels}
+        declared = set(map(cells.meaning, data.labels("baseline") + data.labels("followup")))
+        for cell in dict.fromkeys(compress(table.cells[self.wave], ~rows)):
+            meant = cells.meaning(cell)
+            if isinstance(meant, str) and meant not in declared and cells.words(cell) in near:
+                raise Refusal(
+                    f"{table.where(self.wave, table.cells[self.wave].index(cell))} is {cell!r}. If "
+                    f"that is wave {near[cells.words(cell)]!r}, spell it so, or give both labels, "
+                    f"with --{role} twice (in a plan, as a list)."
+                )
+        return rows
+
+    def _passing(self, column: str, allowed: list[str]) -> Mask:
+        passing = self.holding(column, allowed)
+        # A file of new cases need not hold every value that the plan allows.
+        for value in allowed if "followup" in self.at or not passing.any() else []:
+            if not self.holding(column, [value]).any():
+                raise Refusal(self.no_such(column, "value", value))
+        if self.id and "followup" in self.at and "baseline" in self.at and all(allowed):
+            later = self.at["followup"]
+            if not self.wave:
+                later = ~self.holding(self.measures["followup"], list(cells.BLANKS))
+            # What is recorded only once, such as the arm, holds for the person's follow-up too.
+            blanks = cells.BLANKS - set(map(cells.key, allowed))
+            if self.holding(column, list(blanks))[later].all():
+                chosen = set(compress(self.ids, passing))
+                passing |= later & np.array([id_ in chosen for id_ in self.ids])
+        return passing
+
+    def _require_cases(self, used: dict[str, Indices]) -> None:
+        table = self.table
+        found: dict[int, str] = {}
+        # Rows that follow each other are one section; a short one is set apart by its gaps.
+        unbroken = np.union1d(table.rows, table.data.leave_out) if table.left_out else table.rows
+        section = np.cumsum(np.diff(unbroken, prepend=0) > 1)[np.searchsorted(unbroken, table.rows)]
+        apart = np.bincount(section)[section] <= min(summaries.EDGE, self.size / 2 - 1)
+        apart &= apart.sum() < self.size / 2
+        for roles in [[role] for role in used] if self.wave else [list(used)]:
+            held = np.any([self.values[role] == self.values[role] for role in roles], axis=0)
+            rows = np.flatnonzero(held)
+            measured = 0 in map(table.places.get, self.measures.values())
+            first = self.id or ("" if measured else FIRST)
+            captions = list(map(cells.text, table.take(first, rows))) if first else []
+            if 2 * captions.count("") >= len(captions):  # with no captions, none stands out
+                captions = ["-"] * len(rows)
+            values = [self.values[role][rows] for role in roles]
+            kinds = summaries.find(values, captions, np.flatnonzero(apart[rows]))
+            found |= {int(table.rows[rows[at]]): kind for at, kind in kinds.items()}
+        found = {row: kind for row, kind in found.items() if row not in table.data.keep_rows}
+        if any(found.values()):
+            row, every = next(row for row in found if found[row]), sorted(found)
+            raise Refusal(
+                f"{table.path}, row {row} looks like a summary, not a case: it holds a "
+                f"{found[row]} of other rows. Pass {table.data.advice('leave_out', every)}; or, if "
+                f"it is a case, {table.data.advice('keep_rows', [row])}."
+            )

@@ -1,0 +1,71 @@
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+
+def workbook(files, table, edit, **place):
+    with pd.ExcelWriter(path := files.folder / "data.xlsx", engine="openpyxl") as book:
+        table.to_excel(book, sheet_name="Data", index=False, **place)
+        edit(book.book["Data"])
+    return path
+
+
+def test_a_first_sheet_that_is_a_readme(files):
+    def readme(sheet):
+        sheet.parent.create_sheet("README", 0).append(["About our study"])
+
+    path = workbook(files, files.wide, readme, startrow=2, startcol=1)
+    assert files.is_clean(waves := files.read(path)) and waves.data.header_row == 3
+    with pd.ExcelWriter(path, mode="a") as book:
+        files.wide.to_excel(book, sheet_name="Copy")
+    assert files.follow(path, cause="all have these columns").data.sheet == "Data"
+    assert files.read(path, "--sheet Copy").data.sheet == "Copy"
+    assert "Did you mean 'Copy'" in files.refusal(path, "--sheet Copi")
+
+
+def test_merged_ids_hold_for_each_of_their_rows(files):
+    def merge(sheet):
+        for row in range(3, 31, 2):
+            sheet.merge_cells(f"B{row}:B{row + 1}")
+
+    table = files.long.sort_values("id", kind="stable")
+    path = workbook(files, table, merge, startrow=1, startcol=1)
+    assert files.is_clean(files.read(path, files.as_long))
+
+
+def test_a_formula_with_no_saved_value(files):
+    path = workbook(files, files.wide, lambda sheet: sheet.cell(5, 4, "=C5+1"), startcol=1)
+    assert "row 5: 'post' holds a formula with no saved value" in files.refusal(path)
+    assert files.read(path, "--leave-out 5").flow.left_out == 1
+
+
+@pytest.mark.parametrize(("kind", "saved", "value"), [("n", "76", 76), ("str", "", np.nan)])
+def test_a_formula_with_a_saved_value(files, kind, saved, value):
+    path = workbook(files, files.wide, lambda sheet: sheet.cell(5, 3, 12345))
+    with zipfile.ZipFile(path) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    cell = f't="{kind}"><f>B5+6</f><v>{saved}</v>'.encode()
+    with zipfile.ZipFile(path, "w") as book:
+        for name, part in parts.items():
+            book.writestr(name, part.replace(b't="n"><v>12345</v>', cell))
+    np.testing.assert_equal(files.read(path).followup[3], value)
+
+
+def test_a_stray_cell_is_named_before_the_sheet_is_loaded(files):
+    path = workbook(files, files.wide, lambda sheet: sheet.cell(1_048_576, 78, "x"))
+    assert "sheet 'Data': cell BZ1048576 lies far" in files.refusal(path)
+
+
+def test_a_stray_cell_on_another_sheet(files):
+    path = workbook(files, files.wide, lambda s: s.parent.create_sheet("x").cell(10**6, 900, "x"))
+    assert files.is_clean(files.follow(path, cause="sheet 'x'"))
+
+
+def test_a_far_cell_that_is_only_formatted(files):
+    def bold(sheet):
+        sheet.cell(1_048_576, 78).font = openpyxl.styles.Font(bold=True)
+
+    assert files.is_clean(files.read(workbook(files, files.wide, bold)))
