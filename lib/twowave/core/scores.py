@@ -98,6 +98,10 @@ class Distributions:
         loss *= distance
         return 2 * loss.sum(axis=1) / total
 
+    def at_most(self, limits: Floats) -> Floats:
+        """The probability of a value at or below each row's limit."""
+        return np.average(self.values <= limits[:, None], axis=1, weights=self.weights)
+
     def quantile(self, p: float) -> Floats:
         size = self.values.shape[1]
         if self.cumulative is None:

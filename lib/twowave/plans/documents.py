@@ -26,6 +26,14 @@ class _Loader(yaml.SafeLoader):
         for first, pairs in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
+    def construct_scalar(self, node: Any) -> Any:
+        """A bare `.8`, `-.5`, `+2` or `3.` is spelt as JSON would, so that it can be a number."""
+        text = super().construct_scalar(node)
+        number = re.fullmatch(r"\+?(-?)(?=\.?\d)(\d*)(?:(\.\d+)|\.)?([eE][-+]?\d+)?", str(text))
+        if node.style or not number:
+            return text
+        return f"{number[1]}{number[2] or 0}{number[3] or ''}{number[4] or ''}"
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
@@ -52,6 +60,10 @@ def read_text(path: Path) -> str:
 
 
 def parse(text: str, kind: type[T], source: object) -> T:
+    return convert(content_of(text, source), kind, source)
+
+
+def content_of(text: str, source: object) -> Any:
     try:
         content = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
@@ -61,7 +73,7 @@ def parse(text: str, kind: type[T], source: object) -> T:
         raise Refusal(f"{source}: {str(error).splitlines()[0]}.") from None
     if isinstance(content, dict):
         require_known_format(content.get("format_version", FORMAT_VERSION), source)
-    return convert(content, kind, source)
+    return content
 
 
 def convert(content: object, kind: type[T], source: object) -> T:
@@ -85,4 +97,4 @@ def require_known_format(version: object, source: object) -> None:
 
 
 def _keys(kind: type[msgspec.Struct]) -> list[str]:
-    return [key for record in kind.__subclasses__() for key in record.__struct_fields__]
+    return [*kind.__struct_fields__, *(key for sub in kind.__subclasses__() for key in _keys(sub))]

@@ -1,27 +1,51 @@
 """Locks: the seed and hashes that a run must meet, stored as papermill parameters."""
 
 import hashlib
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import msgspec
 import yaml
+from msgspec import field
 
 from twowave.errors import Refusal
 from twowave.limits import MAX_FILE_BYTES, MAX_RESAMPLES
 from twowave.plans import documents
-from twowave.plans.data import Data
 from twowave.plans.documents import Record
 
 
-class Relock(Record, frozen=True):
-    """An amendment made with `twowave lock --reason`."""
+class Change(Record, frozen=True):
+    """One key of a plan, with its old and new value as JSON."""
+
+    key: str
+    old: str
+    new: str
+
+
+class Relock(Record, frozen=True, omit_defaults=True):
+    """An amendment made with `twowave lock --reason`. None is what the earlier lock cannot say."""
 
     reason: str
     file: str
     before: str
     after: str
+    changes: list[Change] | None = None
+    cases: dict[str, int] | None = None  # how many came, went and changed
+    earlier_verdict: str | None = None
+    can_move_verdict: bool = True
+
+
+class History(Record, frozen=True, omit_defaults=True):
+    """What a later `lock` needs in order to say what changed. It holds nothing of any case."""
+
+    steps: list[str] = field(default_factory=list)  # what was locked, in order
+    waiting: list[str] = field(default_factory=list)  # the cohorts that have no outcomes yet
+    blind: list[str] = field(default_factory=list)  # those that had none when it was first locked
+    superseded: list[str] = field(default_factory=list)  # hashes replaced with no amendment
+    cases_sha256: str = ""  # of the private file
+    settings: dict[str, str] = field(default_factory=dict)  # each key of the plan, as JSON
 
 
 class Lock(Record, frozen=True, kw_only=True, omit_defaults=True):
@@ -30,15 +54,19 @@ class Lock(Record, frozen=True, kw_only=True, omit_defaults=True):
     resamples: Annotated[int, msgspec.Meta(ge=1, le=MAX_RESAMPLES)]
     plan_sha256: str
     input_sha256: dict[str, str]
-    code_sha256: dict[str, str] = msgspec.field(default_factory=dict)
-    predecessor_audit_sha256: str = ""
-    audit_sha256: str = ""
-    figures_sha256: str = ""
     locked_with: str = ""
-    amendments: list[Relock] = msgspec.field(default_factory=list)
+    amendments: list[Relock] = field(default_factory=list)
+    history: History | None = None
+
+    @property
+    def hashes(self) -> set[str]:
+        """Of every plan and input that this lock has ever pinned."""
+        earlier = [change.before for change in self.amendments]
+        earlier += self.history.superseded if self.history else []
+        return {self.plan_sha256, *self.input_sha256.values(), *earlier} - {""}
 
 
-STUDY_ONLY = ("code_sha256", "predecessor_audit_sha256", "audit_sha256", "figures_sha256")
+AnyLock = TypeVar("AnyLock", bound=Lock)
 
 
 class _Quoting(yaml.SafeDumper):
@@ -48,21 +76,21 @@ class _Quoting(yaml.SafeDumper):
         node = super().represent_mapping(*args, **options)  # type: ignore[arg-type]
         for _, value in node.value:
             if value.tag.endswith(":str"):
-                value.style = '"'
+                value.style = "'" if '"' in value.value else '"'
         return node
 
 
-def beside(plan_file: Path) -> Path:
-    name = "lock.yaml" if plan_file.stem == "plan" else f"{plan_file.stem}.lock.yaml"
-    return plan_file.with_name(name)
+def beside(plan_file: Path, name: str = "lock.yaml") -> Path:
+    """A file that belongs to a plan: `name`, or NAME.`name` for a plan called NAME.yaml."""
+    return plan_file.with_name(name if plan_file.stem == "plan" else f"{plan_file.stem}.{name}")
 
 
-def load(plan_file: Path) -> Lock:
+def load(plan_file: Path, kind: type[AnyLock]) -> AnyLock:
     path = beside(plan_file)
     documents.require_exists(plan_file)
     if not path.exists():
-        raise Refusal(f"{plan_file} is not locked yet. Run: twowave lock {plan_file}")
-    return documents.parse(documents.read_text(path), Lock, path)
+        raise Refusal(f"{plan_file} is not locked yet. Run: {command('lock', plan_file)}")
+    return documents.parse(documents.read_text(path), kind, path)
 
 
 def dumps(lock: Lock) -> str:
@@ -77,7 +105,7 @@ def sha256(content: str | bytes) -> str:
 
 
 def file_sha256(path: Path) -> str:
-    require_file(path)
+    documents.require_exists(path)
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -95,13 +123,6 @@ def require_file(path: Path) -> None:
         )
 
 
-def data_file(plan_file: Path, data: Data) -> Path:
-    """Where a plan's data is: at its path, or else beside the plan. The hash decides if it fits."""
-    stated = plan_file.parent / data.file
-    moved = plan_file.with_name(stated.name)
-    return moved if moved.is_file() and not stated.exists() else stated
-
-
 def require(file: object, found: str, expected: str | None, remedy: str) -> None:
     if expected is None:
         raise Refusal(f"{file} has no hash in the lock. {remedy}")
@@ -116,5 +137,10 @@ def require_all(found: Mapping[str, str], expected: Mapping[str, str], remedy: s
         raise Refusal(f"{min(unused)} is in the lock but is not part of this run. {remedy}")
 
 
+def command(*words: object) -> str:
+    """A twowave command as it can be pasted into a shell."""
+    return shlex.join(["twowave", *map(str, words)])
+
+
 def amend_or_restore(plan_file: Path) -> str:
-    return f'Restore it, or record the change: twowave lock {plan_file} --reason "..."'
+    return f'Restore it, or record the change: {command("lock", plan_file)} --reason "..."'

@@ -50,6 +50,13 @@ class Shifted:
         error = error if self.centre.ndim == 1 else error[:, None]
         return self.family.off_scale(self.centre + self.stretch * error)
 
+    def at_most(self, limits: Floats) -> Floats:
+        bounds, (errors,) = self.family.bounds, self.errors.values
+        with np.errstate(invalid="ignore", divide="ignore"):  # under the floor, replaced below
+            places = (self.family.on_scale(limits) - self.centre) / self.stretch
+        shares = errors.searchsorted(places, "right") / len(errors)
+        return np.where(limits < bounds.floor, 0, np.where(limits >= bounds.ceiling, 1, shares))
+
     def crps(self, observed: Floats) -> Floats:
         if not self.family.log:
             return self.stretch * self._unit_crps(observed, 0)

@@ -8,6 +8,8 @@ explains in units of what it leaves, so that an even spread costs little.
 For a column of categories, the parabola gives way to each category's mean.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -67,7 +69,7 @@ class Spread:
 
     def _by_level(self, values: Floats) -> Floats:
         cells = self.codes + self.count * np.arange(len(values))[:, None]
-        sums = np.bincount(cells.ravel(), values.ravel(), len(values) * self.count)
+        sums: Any = np.bincount(cells.ravel(), values.ravel(), len(values) * self.count)
         return sums.reshape(len(values), -1)
 
 
