@@ -1,77 +1,66 @@
-"""The audit of a user's cohort, and any other CSV that holds users' labels."""
+"""CSV with every digit, whose labels stay text in a spreadsheet: audits and predictions."""
 
+import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 
-from twowave.analysis import describe as analysis
-from twowave.cohorts.cohort import Cohort
-from twowave.core.arguments import numbers
 from twowave.errors import Refusal
 from twowave.plans import documents
-from twowave.plans.plan import SINGLE_SCORE
 
 LABELS = ("id", "cluster")
+BLOCK_ROWS = 4096
 # A spreadsheet would run these as formulas. Apostrophes count too, so the step can be undone.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_QUOTED = re.compile(r'[",\r\n]')
 
 
-def table(cohort: Cohort, scores: analysis.Scores, contrasts: analysis.Contrasts) -> pd.DataFrame:
-    columns: dict[str, object] = {"id": cohort.ids}
-    if cohort.clusters:
-        columns["cluster"] = cohort.clusters
-    columns |= {"baseline": cohort.baseline, "followup": cohort.followup}
-    for method, found in scores.items():
-        for name, values in found.items():
-            columns[f"{method}_{name}"] = values.astype(np.int8) if name == "covered" else values
-    for contrast, comparison in contrasts.items():
-        name = f"{contrast.first}_minus_{contrast.second}_{contrast.score}"
-        columns[name] = comparison.differences
-    return pd.DataFrame(columns)
-
-
-def dumps(frame: pd.DataFrame) -> str:
-    """CSV with every digit, whose labels stay text in a spreadsheet."""
-    safe = frame.assign(**{name: _inert(frame[name]) for name in LABELS if name in frame})
-    return safe.to_csv(index=False, lineterminator="\n")
+def dumps(columns: Mapping[str, Any]) -> bytes:
+    """What `DataFrame.to_csv` would write, about six times as fast."""
+    arrays = [np.asarray(c, object if isinstance(c, list) else None) for c in columns.values()]
+    file = io.BytesIO()
+    file.write(b",".join(_labels(columns)) + b"\n")
+    for start in range(0, len(arrays[0]), BLOCK_ROWS):
+        cells = (_cells(array[start : start + BLOCK_ROWS]) for array in arrays)
+        file.write(b"\n".join(map(b",".join, zip(*cells, strict=True))) + b"\n")
+    return file.getvalue()
 
 
 def load(path: Path) -> pd.DataFrame:
-    """Any audit, the study's included, with its labels as they were given."""
+    """Any audit, with its labels as they were given."""
     documents.require_exists(path)
     try:
-        frame = pd.read_csv(path, dtype=dict.fromkeys(LABELS, str), na_filter=False)
+        kinds = dict.fromkeys(LABELS, str)
+        frame = pd.read_csv(path, dtype=kinds, na_filter=False, float_precision="round_trip")
     except ValueError as error:
         raise Refusal(f"{path} cannot be read as an audit: {error}") from None
     if "id" not in frame:
         raise Refusal(f"{path} cannot be read as an audit: it has no id column.")
-    return frame.assign(**{name: _as_given(frame[name]) for name in LABELS if name in frame})
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        frame[name] = [
+            t.removeprefix("'") if _FORMULA.match(t) else t for t in map(str, frame[name])
+        ]
+    return frame
 
 
-def cohort(audit: pd.DataFrame, path: Path) -> Cohort:
-    if not {"baseline", "followup"} <= set(audit):
-        raise Refusal(f"{path} has no baseline and followup columns.")
-    x, y = (numbers(audit[name], f"{path}: {name}") for name in ("baseline", "followup"))
-    return Cohort(list(audit["id"]), x, y, list(audit["cluster"]) if "cluster" in audit else None)
+def _cells(values: Any) -> list[bytes]:
+    if values.dtype.kind not in "biuf":
+        return _labels(values)
+    if values.dtype.kind != "f":
+        return msgspec.json.encode(values.astype(np.int64).tolist())[1:-1].split(b",")
+    cells = msgspec.json.encode(values.tolist())[1:-1].split(b",")
+    size = np.abs(values)
+    # JSON and Python give the same digits, but differ on NaN and on when to use an exponent.
+    for place in np.flatnonzero((size != 0) & ~((size >= 1e-4) & (size < 1e16))):
+        cells[place] = b"" if np.isnan(size[place]) else repr(float(values[place])).encode()
+    return cells
 
 
-def require_reproduced(audit: pd.DataFrame, path: Path, scores: analysis.Scores) -> None:
-    for method, found in scores.items():
-        score = SINGLE_SCORE.get(method, "crps")
-        column, values = f"{method}_{score}", found[score].to_numpy()
-        near = 1e-9 * values.mean()
-        if column not in audit or not np.allclose(
-            numbers(audit[column], column), values, 1e-9, near
-        ):
-            raise Refusal(f"{path}: {column} does not reproduce under this plan.")
-
-
-def _inert(labels: Iterable[str]) -> list[str]:
-    return ["'" + label if _FORMULA.match(label) else label for label in labels]
-
-
-def _as_given(labels: Iterable[str]) -> list[str]:
-    return [label.removeprefix("'") if _FORMULA.match(label) else label for label in labels]
+def _labels(labels: Iterable[str]) -> list[bytes]:
+    inert = ("'" + label if _FORMULA.match(label) else label for label in labels)
+    return [('"' + t.replace('"', '""') + '"' if _QUOTED.search(t) else t).encode() for t in inert]

@@ -10,18 +10,22 @@ import numpy as np
 import pandas as pd
 
 from twowave.errors import Refusal
-from twowave.results import audits
-from twowave.results.result import read_json
+from twowave.results import audits, boxes
+from twowave.results.result import COLUMN, Result, read_any
 
 MOST_ROWS = 40
 MOST_CASES = 10
 # Keys that name an entry of a list, so that entries pair up by meaning and not by position.
-IDENTITY = ("first", "second", "score", "id", "name", "third")
+IDENTITY = ("first", "second", "score", "name", "third", "key")
+# They restate the figures, the hashes or the plan, and another release may word them otherwise.
+RESTATED = ("packages", "checks", "conclusion", "forecasts", "history")
 ABSENT = object()
+
+Flat = dict[tuple[str, ...], Any]
 
 
 def describe(old: Path, new: Path) -> tuple[str, bool]:
-    """The Markdown, and whether anything differs in meaning."""
+    """The Markdown, and whether anything differs in meaning. It names no private id or cluster."""
     before, after = _folders(old), _folders(new)
     lines: list[str] = []
     remarks: list[str] = []
@@ -29,19 +33,25 @@ def describe(old: Path, new: Path) -> tuple[str, bool]:
         if name not in before or name not in after:
             lines += [f"### {_code(name)}", "", "Added." if name in after else "Removed.", ""]
             continue
-        one, other = (read_json(folder / "result.json") for folder in (before[name], after[name]))
-        title = _code(name if name != "." else other.get("plan"))
-        upgraded = one.pop("packages", None) != other.pop("packages", None)
-        if upgraded:
-            remarks.append(f"{title} was made with other package versions.")
-        found = [*_results(one, other), *_audits(before[name], after[name])]
-        if found:
-            lines += [f"### {title}", "", *found]
-        elif not upgraded and len({_bytes(f[name] / "report.html") for f in (before, after)}) > 1:
-            remarks.append(f"The page of {title} differs, but its result and audit do not.")
+        one, other = read_any(before[name]), read_any(after[name])
+        title = _code(name if name != "." else other.plan)
+        found = [*_results(one, other), *_pages(one, other), *_audits(one, other)]
+        lines += [f"### {title}", "", *found] if found else []
+        remarks += _remarks(title, one, other, quiet=bool(found))
     heading = "## The results differ" if lines else "## No change in meaning"
     text = "\n".join([heading, "", *lines, *(f"- {remark}" for remark in remarks)])
     return text.rstrip() + "\n", bool(lines)
+
+
+def differences(old: Result, new: Result) -> dict[tuple[str, ...], tuple[Any, Any]]:
+    """The old and new value at each path that differs in meaning."""
+    one, other = (_meaning(result) for result in (old, new))
+    paths = one | other
+    if old.packages.get("twowave") != new.packages.get("twowave"):  # which may store more keys
+        kinds = [{(path[0], path[-1]) for path in flat} for flat in (one, other)]
+        paths = {path: None for path in paths if all((path[0], path[-1]) in k for k in kinds)}
+    pairs = {path: (one.get(path, ABSENT), other.get(path, ABSENT)) for path in paths}
+    return {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}
 
 
 def _folders(root: Path) -> dict[str, Path]:
@@ -54,31 +64,31 @@ def _folders(root: Path) -> dict[str, Path]:
     return {folder.relative_to(root).as_posix(): folder for folder in found}
 
 
-def _results(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
-    one, other = dict(_flat(old)), dict(_flat(new))
-    groups: dict[str, list[Sequence[str]]] = {"Figure": [], "Hash": [], "Other": []}
-    for path in one | other:
-        values = one.get(path, ABSENT), other.get(path, ABSENT)
-        # A check's hash repeats one under "hashes".
-        if values[0] != values[1] and path != ("verdict",) and path[::2] != ("checks", "sha256"):
-            numeric = any(type(value) in (int, float) for value in values)
-            group = "Hash" if path[0] == "hashes" else "Figure" if numeric else "Other"
-            name = " / ".join(path[1:] if group == "Hash" else path)
-            groups[group].append([name, *values])
-    verdicts = _code(old.get("verdict")), _code(new.get("verdict"))
-    if verdicts[0] != verdicts[1]:
-        yield from ("**The verdict changed** from {} to {}.".format(*verdicts), "")
-    elif "verdict" in new and any(groups.values()):
-        yield from (f"The verdict is still {verdicts[1]}.", "")
-    for heading, rows in groups.items():
-        yield from _table([heading, "Old", "New"], rows[:MOST_ROWS], len(rows))
+def _remarks(title: str, old: Result, new: Result, *, quiet: bool) -> list[str]:
+    code = [{k: v for k, v in r.hashes.items() if _is_code(k)} for r in (old, new)]
+    remarks = [f"{title} was made with other package versions."] * (old.packages != new.packages)
+    remarks += [f"{title} was made with other code."] * (code[0] != code[1])
+    if not (remarks or quiet) and len({_bytes(r.folder / "report.html") for r in (old, new)}) > 1:
+        remarks.append(f"The page of {title} differs, but not in its verdict, result or audit.")
+    return remarks
+
+
+def _is_code(name: str) -> bool:
+    return name == "code" or name.startswith(("lib/", "notebooks/"))
+
+
+def _meaning(result: Result) -> Flat:
+    content = {key: value for key, value in result.content.items() if key not in RESTATED}
+    hashes = {k: sha for k, sha in result.hashes.items() if not _is_code(k) and k != "figures"}
+    flat = _flat(content | {"hashes": hashes})
+    return {path: value for path, value in flat if path[-1] != "id" or result.public}
 
 
 def _flat(content: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
     if isinstance(content, dict):
         for key, value in content.items():
             yield from _flat(value, (*path, key))
-    elif isinstance(content, list):
+    elif isinstance(content, list | tuple):
         for place, entry in enumerate(content, 1):
             names = [
                 str(entry[key]) for key in IDENTITY if isinstance(entry, dict) and key in entry
@@ -88,8 +98,32 @@ def _flat(content: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str,
         yield path, content
 
 
-def _audits(old: Path, new: Path) -> Iterator[str]:
-    paths = old / "audit.csv", new / "audit.csv"
+def _results(old: Result, new: Result) -> Iterator[str]:
+    groups: dict[str, list[Sequence[str]]] = {"Figure": [], "Hash": [], "Other": []}
+    for path, values in differences(old, new).items():
+        if path != ("verdict",):
+            numeric = any(type(value) in (int, float) for value in values)
+            group = "Hash" if path[0] == "hashes" else "Figure" if numeric else "Other"
+            groups[group].append([" / ".join(path[group == "Hash" :]), *values])
+    if old.verdict != new.verdict:
+        yield from (
+            f"**The verdict changed** from {_code(old.verdict)} to {_code(new.verdict)}.",
+            "",
+        )
+    elif new.verdict and any(groups.values()):
+        yield from (f"The verdict is still {_code(new.verdict)}.", "")
+    for heading, rows in groups.items():
+        yield from _table([heading, "Old", "New"], rows[:MOST_ROWS], len(rows))
+
+
+def _pages(old: Result, new: Result) -> Iterator[str]:
+    for age, result in [("old", old), ("new", new)]:
+        if fault := boxes.disagreement(result):
+            yield from (f"**The {age} page disagrees with its own result**: {_code(fault)}", "")
+
+
+def _audits(old: Result, new: Result) -> Iterator[str]:
+    paths = old.folder / "audit.csv", new.folder / "audit.csv"
     if _bytes(paths[0]) == _bytes(paths[1]):
         return
     if not all(path.exists() for path in paths):
@@ -98,28 +132,29 @@ def _audits(old: Path, new: Path) -> Iterator[str]:
     one, other = (audits.load(path).set_index("id") for path in paths)
     for path, audit in zip(paths, (one, other), strict=True):
         if audit.index.has_duplicates:
-            raise Refusal(f"{path}: id {audit.index[audit.index.duplicated()][0]!r} is repeated.")
-    for what, before, after in [
-        ("Cases", one.index, other.index),
-        ("Columns", one.columns, other.columns),
+            raise Refusal(f"{path}: row {audit.index.duplicated().argmax() + 1} repeats an id.")
+    public = all(result.public for result in (old, new))
+    was, now = (
+        {id_: id_ if public else f"{age} row {row}" for row, id_ in enumerate(audit.index, 1)}
+        for age, audit in [("old", one), ("new", other)]
+    )
+    for what, names in [
+        ("Cases added", [name for id_, name in now.items() if id_ not in was]),
+        ("Cases removed", [name for id_, name in was.items() if id_ not in now]),
+        ("Columns added", list(other.columns.difference(one.columns))),
+        ("Columns removed", list(one.columns.difference(other.columns))),
     ]:
-        for how, names in [
-            ("added", after.difference(before)),
-            ("removed", before.difference(after)),
-        ]:
-            if len(names):
-                shown = ", ".join(map(_code, names[:MOST_CASES])) + ", …" * (
-                    len(names) > MOST_CASES
-                )
-                yield from (f"{what} {how} ({len(names):,}): {shown}", "")
+        if names:
+            shown = ", ".join(map(_code, names[:MOST_CASES])) + ", …" * (len(names) > MOST_CASES)
+            yield from (f"{what} ({len(names):,}): {shown}", "")
     cases = one.index.intersection(other.index, sort=False)
     if not cases.equals(other.index.intersection(one.index, sort=False)):
         yield from ("The cases are in another order.", "")
     columns = one.columns.intersection(other.columns)
-    yield from _moved(one.loc[cases, columns], other.loc[cases, columns])
+    yield from _moved(one.loc[cases, columns], other.loc[cases, columns], now)
 
 
-def _moved(old: pd.DataFrame, new: pd.DataFrame) -> Iterator[str]:
+def _moved(old: pd.DataFrame, new: pd.DataFrame, names: Mapping[str, str]) -> Iterator[str]:
     differs = (old != new).to_numpy()
     moved = np.flatnonzero(differs.any(axis=1))
     if not len(moved):
@@ -127,10 +162,12 @@ def _moved(old: pd.DataFrame, new: pd.DataFrame) -> Iterator[str]:
     before, after = (t.apply(pd.to_numeric, errors="coerce").to_numpy(float) for t in (old, new))
     distance = np.where(differs, np.nan_to_num(np.abs(after - before), nan=np.inf), -1)
     largest = moved[np.argsort(-distance[moved].max(axis=1), kind="stable")[:MOST_CASES]]
-    rows = [
-        [old.index[case], old.columns[column], old.iat[case, column], new.iat[case, column]]
-        for case, column in zip(largest, distance[largest].argmax(axis=1), strict=True)
-    ]
+    rows = []
+    for case, place in zip(largest, distance[largest].argmax(axis=1), strict=True):
+        column = old.columns[place]
+        private = column == "cluster" or column.startswith(COLUMN)
+        values = ["(not shown)" if private else table.iat[case, place] for table in (old, new)]
+        rows.append([names[old.index[case]], column, *values])
     yield from (f"{len(moved):,} of {len(old):,} cases moved. The largest change in each:", "")
     yield from _table(["Case", "Column", "Old", "New"], rows, len(moved))
 

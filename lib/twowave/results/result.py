@@ -1,66 +1,197 @@
-"""Opening a stored result, to explore it or to compare it with another."""
+"""result.json as one typed record, whether it has just been made or was stored by any release."""
 
 import json
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
+import msgspec
+from markupsafe import Markup
+from msgspec import Struct, field
 
 from twowave.errors import Refusal
 from twowave.plans import documents, locks
-from twowave.results import audits
-from twowave.study.layouts import BASELINE, FOLLOWUP
+from twowave.plans.locks import History
+from twowave.plans.plan import Labels
+from twowave.results import wording
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The keys that hold what was computed, as opposed to where it came from.
+FIGURES = ("cases", "verdict", "methods", "contrasts", "cohort", "development", "slopes")
+COLUMN = "column_"  # begins the audit's name for a declared column
 
 
-@dataclass(frozen=True, repr=False)
-class Result:
-    """A plan's result.json, and the audit.csv beside it."""
+class Check(Struct, frozen=True):
+    """A line of the panel. A check that fails stops the run, unless an amendment replaces it."""
 
-    folder: Path
-    content: dict[str, Any]
+    name: str
+    status: str = "passed"
+    sha256: str = ""
+    note: str = ""
+
+    @classmethod
+    def of(cls, ran: bool, name: str, sha256: str = "", *, unless: str) -> "Check":
+        return cls(name, "passed", sha256) if ran else cls(name, "not run", sha256, unless)
+
+
+class Estimate(Struct, frozen=True, kw_only=True):
+    """One contrast. The gains are the mean and its ends as shares of the first's mean score."""
+
+    first: str
+    second: str
+    score: str
+    primary: bool
+    role: str
+    mean: float
+    low: float
+    high: float
+    wins: int
+    ties: int
+    losses: int
+    gain: float | None = None
+    gain_low: float | None = None
+    gain_high: float | None = None
+    interval: str | None = None
+
+
+class Figures(Struct, kw_only=True, dict=True):
+    """What scoring one cohort gives."""
+
+    case_count: int = field(name="cases")
+    verdict: str | None = None
+    means: dict[str, dict[str, float | None]] = field(name="methods", default_factory=dict)
+    estimates: list[Estimate] = field(name="contrasts", default_factory=list)
+    cohort: dict[str, Any] | None = None
 
     @property
-    def verdict(self) -> str:
-        return self.content["verdict"]
+    def primary(self) -> Estimate:
+        return next(estimate for estimate in self.estimates if estimate.primary)
 
     @property
-    def methods(self) -> pd.DataFrame:
-        return pd.DataFrame.from_dict(self.content["methods"], orient="index", dtype=float)
+    def headline(self) -> str:
+        return wording.headline(self.verdict or "", self.primary.first, self.primary.second)
+
+
+class Result(Figures, kw_only=True):
+    """A plan's result.json and, once it is stored, the audit.csv beside it.
+
+    An exploratory page's result has no verdict, and its answers are in `extra`.
+    """
+
+    format_version: int
+    plan: str
+    title: str
+    question: str | None = None
+    conclusion: str = ""
+    locked_run: bool = True
+    development: Figures | None = None
+    forecasts: dict[str, str] | None = None  # what each one does
+    extra: dict[str, Any] = field(default_factory=dict)  # further keys, stored at the top level
+    labels: Labels = Labels()
+    settings: dict[str, Any] = field(default_factory=dict)
+    limits: list[str] = field(default_factory=list)
+    amendments: list[dict[str, Any]] = field(default_factory=list)
+    history: History | None = None
+    hashes: dict[str, str] = field(default_factory=dict)
+    checks: list[Check] = field(default_factory=list)
+    packages: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, content: dict[str, Any], source: object) -> "Result":
+        extra = {key: value for key, value in content.items() if key not in _KEYS}
+        try:
+            found = msgspec.convert(content | {"extra": extra}, cls)
+        except msgspec.ValidationError as error:
+            raise Refusal(f"{source} is not a twowave result: {error}.") from None
+        vars(found)["content"] = content
+        return found
+
+    @cached_property
+    def content(self) -> dict[str, Any]:
+        """All of result.json."""
+        keys = msgspec.to_builtins(self)
+        first = {key: keys[key] for key in ("format_version", "plan", "title", "question")}
+        flat = first | {
+            key: value
+            for name, part in keys.items()
+            for key, value in (part.items() if name == "extra" else [(name, part)])
+        }
+        return {key: value for key, value in flat.items() if value is not None or key in self.extra}
 
     @property
-    def contrasts(self) -> pd.DataFrame:
+    def public(self) -> bool:
+        """Whether its ids are published pseudonyms. Only published data carries a credit."""
+        return "credit" in self.extra or "credit" in self.extra.get("study", {})
+
+    def dumps(self) -> str:
+        return json.dumps(self.content, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+    @property
+    def folder(self) -> Path:
+        """Where it was read from."""
+        return vars(self)["_folder"]
+
+    @property
+    def methods(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame.from_dict(self.means, orient="index", dtype=float)
+
+    @property
+    def contrasts(self) -> "pd.DataFrame":
+        import pandas as pd
+
         return pd.DataFrame(self.content["contrasts"])
 
     @cached_property
-    def audit(self) -> pd.DataFrame:
+    def audit(self) -> "pd.DataFrame":
+        from twowave.results import audits
+
         return audits.load(self.folder / "audit.csv")
 
     @property
-    def cases(self) -> pd.DataFrame:
-        """The baseline, follow-up and any cluster of each id, under those names for every plan."""
-        named = self.audit.rename(columns={BASELINE: "baseline", FOLLOWUP: "followup"})
-        return named.set_index("id").filter(["baseline", "followup", "cluster"])
+    def cases(self) -> "pd.DataFrame":
+        """The baseline, follow-up, any cluster and the declared columns of each id."""
+        audit = self.audit.set_index("id")
+        if "baseline" not in audit:  # an audit with names of its own starts with the two waves
+            return audit.iloc[:, :2].set_axis(["baseline", "followup"], axis=1)
+        declared = [name for name in audit if str(name).startswith(COLUMN)]
+        kept = audit.filter(["baseline", "followup", "cluster", *declared])
+        return kept.rename(columns=lambda name: name.removeprefix(COLUMN))
 
     def __repr__(self) -> str:
-        return f"<Result of {self.content['plan']}: {self.verdict}, {self.content['cases']} cases>"
+        return f"<Result of {self.plan}: {self.verdict}, {self.case_count} cases>"
 
     def _repr_html_(self) -> str:
-        from twowave.display import tables
+        tables = (
+            table.to_html(border=0, na_rep="–", float_format="{:.4g}".format)
+            for table in (self.methods, self.contrasts.drop(columns="primary"))
+        )
+        opening = Markup("<p><strong>{}</strong> {}</p>").format(self.title, self.conclusion)
+        return f'<div class="tex2jax_ignore mathjax_ignore">{opening}{"".join(tables)}</div>'
 
-        return tables.result(self.content)
+
+_KEYS = set(Result.__struct_encode_fields__)
+
+
+def figures_sha256(content: dict[str, Any]) -> str:
+    return locks.sha256(
+        json.dumps({k: content[k] for k in FIGURES if k in content}, sort_keys=True)
+    )
 
 
 def read_result(folder: str | Path) -> Result:
-    """Open the folder that holds a plan's result.json and audit.csv."""
-    content = read_json(Path(folder) / "result.json")
-    if "verdict" not in content:
+    """Open the `folder` that holds a plan's result.json and audit.csv."""
+    found = read_any(Path(folder))
+    if found.verdict is None:
         raise Refusal(f"{folder} holds no plan's result: its result.json has no verdict.")
-    return Result(Path(folder), content)
+    return found
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_any(folder: Path) -> Result:
+    path = folder / "result.json"
     locks.require_file(path)
     try:
         content = json.loads(path.read_bytes())
@@ -68,4 +199,13 @@ def read_json(path: Path) -> dict[str, Any]:
     except (ValueError, KeyError, TypeError):
         raise Refusal(f"{path} is not a twowave result.") from None
     documents.require_known_format(version, path)
-    return content
+    found = Result.of(content, path)
+    vars(found)["_folder"] = folder
+    return found
+
+
+def read_if_there(folder: Path) -> Result | None:
+    try:
+        return read_any(folder)
+    except Refusal:
+        return None

@@ -1,0 +1,56 @@
+"""Whether a run may replace what is already there: only if the same plan wrote it."""
+
+from pathlib import Path
+
+from twowave.errors import Refusal
+from twowave.plans.locks import Lock
+from twowave.results.result import Result, read_if_there
+
+OUTPUTS = ("report.html", "result.json", "audit.csv", "development.csv", "figures")
+_ADVICE = "Move it away, or choose another --out."
+
+
+def require_own(folder: Path, lock: Lock, *, locked_run: bool) -> None:
+    """A result is a plan's own if its plan hash is in the history of that plan's lock."""
+    present = [path for name in OUTPUTS if (path := folder / name).exists()]
+    page, stored = folder / "report.html", read_if_there(folder)
+    own_page = page.is_file() and holds(page, *lock.hashes)
+    if stored and stored.hashes.get("plan") not in lock.hashes:
+        raise Refusal(
+            f"{folder} holds the result of another plan, or of this one under a lock that is "
+            f"gone. Give this plan another name, or restore that lock. {_ADVICE}"
+        )
+    if present and not own_page and (page.exists() or not stored):
+        raise Refusal(f"{present[0]} was not written by this plan. {_ADVICE}")
+    if stored and stored.locked_run and not locked_run:
+        raise Refusal(f"{folder} holds the locked result. Give another seed its own --out.")
+    if stored and not _within_history(stored, lock):
+        raise Refusal(
+            f"{folder} holds a result with data or amendments that this lock does not record. "
+            f"Restore the lock that made it. {_ADVICE}"
+        )
+
+
+def require_marked(path: Path, *marks: str) -> None:
+    """For a file on its own: it is absent, or holds one of the marks that only we write."""
+    if path.exists() and not (path.is_file() and holds(path, *marks)):
+        raise Refusal(f"{path} exists, and was not written by this command. Move it away first.")
+
+
+def holds(path: Path, *marks: str) -> bool:
+    content = path.read_bytes()
+    return any(mark.encode() in content for mark in marks)
+
+
+def inputs_of(result: Result) -> dict[str, str]:
+    """The hashes of a user's own files. Names with a folder are the package's."""
+    made = ("plan", "code", *OUTPUTS)
+    return {k: sha for k, sha in result.hashes.items() if k not in made and "/" not in k}
+
+
+def _within_history(stored: Result, lock: Lock) -> bool:
+    recorded = [(change.before, change.after) for change in lock.amendments]
+    amendments = [(a["before"], a["after"]) for a in stored.amendments if "before" in a]
+    return (
+        amendments == recorded[: len(amendments)] and {*inputs_of(stored).values()} <= lock.hashes
+    )
