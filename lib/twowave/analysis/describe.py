@@ -1,162 +1,144 @@
-"""A plan applied to a cohort: scores, contrasts and descriptive figures."""
+"""Descriptive figures of a cohort. None of them bears on a verdict."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from twowave.cohorts.cohort import Cohort
-from twowave.core import scoring as forecasts
 from twowave.core.arguments import Floats, Indices
+from twowave.core.cases import Cases
 from twowave.core.fits import slopes
 from twowave.core.fits.family import Family
-from twowave.core.intervals.comparison import Comparison, compare_many
-from twowave.core.scores import quantile
-from twowave.plans.plan import SINGLE_SCORE, Contrast, Plan
+from twowave.core.intervals.bootstrap import student
+from twowave.core.scores import Distributions
 
-Scores = Mapping[str, pd.DataFrame]
-Contrasts = Mapping[Contrast, Comparison]
-
-# The name of each mean in a result, and the per-case column that it averages.
-MEANS = {
-    "crps": "crps",
-    "absolute_error": "absolute_error",
-    "coverage": "covered",
-    "width": "width",
-    "interval_score": "interval_score",
+_POINTS = {
+    "minimum": 0,
+    "lower_quartile": 0.25,
+    "median": 0.5,
+    "upper_quartile": 0.75,
+    "maximum": 1,
 }
-
-
-def family(plan: Plan, cohort: Cohort) -> Family:
-    return Family(cohort.baseline, cohort.followup, **plan.bounds_and_scale)
-
-
-def evaluate(plan: Plan, cohort: Cohort, forecast: str) -> pd.DataFrame:
-    """`twowave.evaluate` under the plan's bounds, scale and level."""
-    scores = forecasts.evaluate(
-        cohort.baseline, cohort.followup, forecast, level=plan.level, **plan.bounds_and_scale
-    )
-    return scores[["median", SINGLE_SCORE[forecast]]] if forecast in SINGLE_SCORE else scores
-
-
-def forecast_of(plan: Plan, cohort: Cohort, case: int) -> dict[str, Floats]:
-    """The values of each of the plan's distributions for one case, in the order of its fold."""
-    cohort_family, cases = family(plan, cohort), np.array([case])
-    return {n: forecasts.fold_values(cohort_family, n, cases)[0] for n in plan.distributions}
-
-
-def fitted_slopes(plan: Plan, cohort: Cohort) -> Floats:
-    """Every slope of the linear forecast: a row for each case, a column for each in its fold."""
-    return forecasts.fold_slopes(family(plan, cohort), np.arange(len(cohort)))
-
-
-def score_pairs(plan: Plan, scores: Scores) -> list[tuple[pd.Series, pd.Series]]:
-    return [(scores[c.first][c.score], scores[c.second][c.score]) for c in plan.contrasts]
-
-
-def contrasts(
-    plan: Plan, cohort: Cohort, scores: Scores, *, seed: int, resamples: int
-) -> Contrasts:
-    """Every contrast of the plan, under its rule for intervals and ties."""
-    comparisons = compare_many(
-        score_pairs(plan, scores),
-        seed=seed,
-        resamples=resamples,
-        level=plan.confidence,
-        interval=plan.interval,
-        clusters=cohort.clusters,
-        tie=plan.tie,
-    )
-    return dict(zip(plan.contrasts, comparisons, strict=True))
-
-
-def contrast_records(found: Contrasts) -> list[dict[str, Any]]:
-    return [
-        {
-            "first": contrast.first,
-            "second": contrast.second,
-            "score": contrast.score,
-            "primary": contrast.role == "primary",
-            "role": contrast.role,
-            **comparison.figures(),
-        }
-        for contrast, comparison in found.items()
-    ]
-
-
-def means(scores: Scores) -> dict[str, dict[str, float | None]]:
-    return {
-        method: {
-            name: float(table[column].mean()) if column in table else None
-            for name, column in MEANS.items()
-        }
-        for method, table in scores.items()
-    }
 
 
 def distribution(values: ArrayLike) -> dict[str, float]:
     """Count, mean, population spread, and the five numbers by the plans' quantile rule."""
     array = np.ravel(values)
-    points = {
-        "minimum": 0,
-        "lower_quartile": 0.25,
-        "median": 0.5,
-        "upper_quartile": 0.75,
-        "maximum": 1,
-    }
+    ordered = Distributions(np.sort(array)[None])
     return {
         "count": array.size,
         "mean": float(array.mean()),
         "spread": float(array.std()),
-        **{name: quantile(array, p) for name, p in points.items()},
+        **{name: float(ordered.quantile(p)[0]) for name, p in _POINTS.items()},
     }
 
 
-def describe(plan: Plan, cohort: Cohort) -> dict[str, Any]:
-    x, y = cohort.baseline, cohort.followup
-    scaled = family(plan, cohort)
+def waves(cases: Cases, confidence: float) -> dict[str, Any]:
+    x, y = cases.baseline, cases.followup
+    family = Family(x, y, cases.bounds)
+    slope = slopes.slope(family.u, family.v)
+    reach = slope_error(family.u, family.v, cases.units) * student(confidence, cases.units.max())
     return {
         **{n: _ordinary(v) for n, v in [("baseline", x), ("followup", y), ("change", y - x)]},
         "correlation": slopes.slope(x, y) * float(x.std() / y.std()),
-        "slope": slopes.slope(scaled.u, scaled.v),
+        "slope": slope,
+        "slope_low": slope - reach,
+        "slope_high": slope + reach,
     }
 
 
-def attrition(cohort: Cohort) -> dict[str, Any]:
-    """How many cases lack a wave, and the baselines of those who left and those who stayed."""
-    left = cohort.dropped.baselines
-    return {
-        "dropped": len(cohort.dropped),
-        "no_followup": len(left),
-        "no_baseline": cohort.dropped.no_baseline,
-        "neither": cohort.dropped.neither,
+def slope_error(x: Floats, y: Floats, units: Indices) -> float:
+    """The jackknife over units (HC3, or CR3 with clusters), which assumes no even spread."""
+    slope, (x, y) = slopes.slope(x, y), (x - x.mean(), y - y.mean())
+    n, sx, sy, xx, xy = (
+        term.sum() - np.bincount(units, term) for term in (np.ones_like(x), x, y, x * x, x * y)
+    )
+    spread = n * xx - sx * sx
+    lost = spread <= 1e-9 * len(x) * (x @ x)  # the rest are equal, or all but lost in rounding
+    without = np.divide(n * xy - sx * sy, spread, out=np.zeros(len(n)), where=~lost)
+    for unit in np.flatnonzero(lost):
+        without[unit] = slopes.slope(x[units != unit], y[units != unit])
+    return float(np.sqrt(np.square(without - slope).sum() * (1 - 1 / len(n))))
+
+
+def mean_interval(values: Floats, units: Indices, confidence: float) -> dict[str, float]:
+    """A mean with its t interval over units."""
+    mean, count = float(values.mean()), int(units.max()) + 1
+    error = np.linalg.norm(np.bincount(units, values - mean)) / len(values)
+    reach = float(error * np.sqrt(count / (count - 1)) * student(confidence, count - 1))
+    return {"mean": mean, "low": mean - reach, "high": mean + reach}
+
+
+def attrition(cohort: Cohort, group: str | None) -> dict[str, Any]:
+    """How many people lack a wave, and the baselines of those who left and those who stayed."""
+    flow = cohort.flow
+    found = {
+        "dropped": flow.people - flow.no_wave - flow.analysed,
+        "no_followup": flow.no_followup,
+        "no_baseline": flow.no_baseline,
+        "neither": flow.neither,
         "stayed": _ordinary(cohort.baseline),
-        "left": _ordinary(left) if len(left) else None,
+        "left": _ordinary(cohort.left) if len(cohort.left) else None,
     }
+    if group:
+        stayed, left = cohort.columns[group], cohort.left_columns[group]
+        levels = [level for level in dict.fromkeys([*stayed, *left]) if level == level != ""]
+        found["by_group"] = [
+            {
+                "name": level_name(k),
+                "stayed": int((stayed == k).sum()),
+                "left": int((left == k).sum()),
+            }
+            for k in levels
+        ]
+    return found
+
+
+def level_name(level: object) -> str:
+    return f"{level:.15g}" if isinstance(level, float) else str(level)
 
 
 def thirds(baseline: Floats) -> dict[str, Indices]:
     """The cases in each third of the baseline. Equal baselines stay together."""
-    ordered = np.sort(baseline)
-    middle = (ordered.searchsorted(baseline) + ordered.searchsorted(baseline, "right")) / 2
-    third = (3 * middle // len(baseline)).astype(int)
+    _, level, counts = np.unique(baseline, return_inverse=True, return_counts=True)
+    third = (3 * (counts.cumsum() - counts / 2) // len(baseline)).astype(int)[level]
     names = ("lowest", "middle", "highest")
     return {name: np.flatnonzero(third == k) for k, name in enumerate(names) if k in third}
 
 
-def coverage_by_third(cohort: Cohort, scores: Scores) -> list[dict[str, Any]]:
-    covered = {m: table["covered"].to_numpy() for m, table in scores.items() if "covered" in table}
+def coverage_by_third(column: Floats, covered: Mapping[str, NDArray]) -> list[dict[str, Any]]:
     return [
         {
             "third": name,
             "cases": len(cases),
-            "from": float(cohort.baseline[cases].min()),
-            "to": float(cohort.baseline[cases].max()),
+            "from": float(column[cases].min()),
+            "to": float(column[cases].max()),
             "coverage": {method: float(hits[cases].mean()) for method, hits in covered.items()},
         }
-        for name, cases in thirds(cohort.baseline).items()
+        for name, cases in thirds(column).items()
+    ]
+
+
+def regression_to_the_mean(x: Floats, y: Floats) -> list[dict[str, Any]]:
+    """At either end of the baseline: the mean change, and what the cohort's own line expects.
+
+    The line expects everyone's mean change, plus (slope - 1) times the distance from the mean
+    baseline. That second part is `regression`.
+    """
+    shortfall, overall, groups = slopes.slope(x, y) - 1, float((y - x).mean()), thirds(x)
+    return [
+        {
+            "third": name,
+            "cases": len(cases),
+            "baseline": float(x[cases].mean()),
+            "change": float((y - x)[cases].mean()),
+            "overall": overall,
+            "regression": shortfall * float(x[cases].mean() - x.mean()),
+        }
+        for name, cases in groups.items()
+        if name != "middle" or len(groups) == 2
     ]
 
 

@@ -8,21 +8,21 @@ from typing import Any
 import msgspec
 
 from twowave.errors import Refusal, suggest
-from twowave.plans import documents, locks
-from twowave.plans.locks import Lock
+from twowave.plans import documents
+from twowave.plans.locks import AnyLock
 
 _INJECTED = "# Parameters\n"
 
 
 def given(namespace: Mapping[str, Any], known: Sequence[str]) -> dict[str, Any]:
     """The `known` parameters that are set. Refuses any other that papermill injected."""
-    earlier, previous = ["", "", "", *namespace.get("In", [])][-3:-1]
-    if previous.startswith(_INJECTED):
-        for node in ast.walk(ast.parse(previous)):
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                require_known(node.id, known, "The notebook")
-    elif earlier.startswith(_INJECTED):
-        raise Refusal("The notebook's first code cell has lost its `parameters` tag.")
+    injected = [cell for cell in namespace.get("In", []) if cell.startswith(_INJECTED)]
+    for line in ast.parse(injected[-1]).body if injected else []:
+        if isinstance(line, ast.Assign):
+            require_known(name := ast.unparse(line.targets[0]), known, "The notebook")
+            # Without the tag, papermill's cell comes first, and the defaults then undo it.
+            if namespace.get(name) is None and ast.unparse(line.value) != "None":
+                raise Refusal("The notebook's first code cell has lost its `parameters` tag.")
     return {name: namespace[name] for name in known if namespace.get(name) is not None}
 
 
@@ -31,11 +31,11 @@ def require_known(name: str, known: Sequence[str], notebook: object) -> None:
         raise Refusal(f"{notebook} has no parameter {name!r}.{suggest(name, known)}")
 
 
-def lock(plan_file: Path, parameters: Mapping[str, Any]) -> Lock:
-    """The plan's lock, with each value that was passed as a parameter in its place."""
-    passed = {name: parameters[name] for name in Lock.__struct_fields__ if name in parameters}
-    merged = msgspec.to_builtins(locks.load(plan_file)) | passed
-    return documents.convert(merged, Lock, "The notebook's parameters")
+def merged(lock: AnyLock, parameters: Mapping[str, Any]) -> AnyLock:
+    """The lock, with each value that was passed as a parameter in its place."""
+    passed = {name: parameters[name] for name in lock.__struct_fields__ if name in parameters}
+    content = msgspec.to_builtins(lock) | passed
+    return documents.convert(content, type(lock), "The notebook's parameters")
 
 
 def path(parameters: Mapping[str, Any], name: str) -> Path | None:

@@ -1,0 +1,220 @@
+"""The next lock of a user's plan: a first one, outcomes attached, or an amendment."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from twowave import __version__
+from twowave.analysis import intake, pins
+from twowave.cohorts import cohort as cohorts
+from twowave.cohorts import screen
+from twowave.cohorts.reader import Waves
+from twowave.plans import guards, history, locks
+from twowave.plans.documents import FORMAT_VERSION
+from twowave.plans.locks import History, Lock, Relock
+from twowave.plans.plan import CohortPlan
+from twowave.results import ownership
+from twowave.results.result import Result
+
+_WHOSE = {"data": "", "validation": "validation "}
+
+
+@dataclass(frozen=True)
+class Present:
+    """A plan and its files as they are now, read and screened. A cohort with no file is absent."""
+
+    file: Path
+    plan: CohortPlan
+    waves: dict[str, Waves]
+
+    @classmethod
+    def read(cls, file: Path, plan: CohortPlan) -> "Present":
+        found = {}
+        for key, data in plan.cohorts.items():
+            paths = data.paths(file.parent)
+            if paths[0].exists() or not data.later:
+                for path in paths[: 1 if data.later else None]:
+                    guards.require_input(path)
+                found[key] = intake.read(file.parent, plan, data)
+                screen.require_no_codes(found[key])
+        present = cls(file, plan, found)
+        intake.require_sound(plan, present.complete())
+        return present
+
+    @property
+    def waiting(self) -> list[str]:
+        return [
+            key
+            for key in self.plan.cohorts
+            if key not in self.waves or np.isnan(self.waves[key].followup).all()
+        ]
+
+    def complete(self) -> dict[str, cohorts.Cohort]:
+        return {k: cohorts.complete(w) for k, w in self.waves.items() if k not in self.waiting}
+
+    def holding(self, key: str) -> str:
+        """What there is of one cohort, in words."""
+        if key not in self.waves:
+            return f"no {_WHOSE[key]}data"
+        waves = self.waves[key]
+        baselines, outcomes = (int((~np.isnan(v)).sum()) for v in (waves.baseline, waves.followup))
+        return f"{baselines:,} {_WHOSE[key]}baselines and {f'{outcomes:,}' if outcomes else 'no'} outcomes"
+
+
+def hashes(file: Path, plan: CohortPlan) -> dict[str, str]:
+    """Of the inputs that exist. `Present.read` refuses any other that is due."""
+    files = guards.inputs(file, plan).items()
+    return {
+        name: guards.input_sha256(path, plan)
+        for name, path in files
+        if path.exists() or name == plan.notebook
+    }
+
+
+def recovered(result: Result) -> Lock:
+    """The lock that made a result, as far as the result records it."""
+    amendments = [_relock(entry) for entry in result.amendments if "before" in entry]
+    return Lock(
+        format_version=FORMAT_VERSION,
+        seed=result.settings["seed"],
+        resamples=result.settings["resamples"],
+        plan_sha256=result.hashes["plan"],
+        input_sha256=ownership.inputs_of(result),
+        amendments=amendments,
+        history=result.history,
+    )
+
+
+def next_lock(
+    now: Present, old: Lock | None, reason: str, earlier_verdict: str | None
+) -> tuple[Lock, bytes]:
+    """The lock, and the content of its private file."""
+    plan, pinned = now.plan, pins.of(now.waves)
+    private, inputs = pins.dumps(pinned), hashes(now.file, now.plan)
+    past = (old.history if old else None) or History()
+    holding = ", and ".join(map(now.holding, plan.cohorts))
+    amendments, superseded = (list(old.amendments) if old else []), list(past.superseded)
+    steps = past.steps or ["The plan was locked together with its data, outcomes included."]
+    if old is None:
+        steps = [f"The plan was locked, with {holding}." + f" Note: {reason}" * bool(reason)]
+    else:
+        changes = _changes(now, old, inputs, pinned, reason, earlier_verdict)
+        if enrolled := _attachment(now, old, changes, pinned):
+            superseded += [change.before for change in changes if change.before]
+            note = f" Note: {reason}" * bool(reason)
+            steps = [*steps, f"Data was added, making {holding}. {enrolled}{note}"]
+        elif changes:
+            _require_reason(now, old, changes, reason)
+            amendments += changes
+            when = "before any outcome was attached" if "data" in now.waiting else f"with {holding}"
+            steps = [*steps, f"An amendment was made, {when}."]
+    settings = history.settings(plan)
+    lock = Lock(
+        format_version=FORMAT_VERSION,
+        seed=plan.seed,
+        resamples=plan.resamples,
+        plan_sha256=locks.plan_sha256(now.file),
+        input_sha256=inputs,
+        locked_with=__version__,
+        amendments=amendments,
+        history=History(
+            steps,
+            now.waiting,
+            past.blind if old else now.waiting,
+            superseded,
+            locks.sha256(private),
+            settings,
+        ),
+    )
+    return lock, private
+
+
+def _changes(
+    now: Present,
+    old: Lock,
+    inputs: dict[str, str],
+    pinned: pins.Pins,
+    reason: str,
+    verdict: str | None,
+) -> list[Relock]:
+    """An amendment for the plan, if it changed, and one for each other file that did."""
+    found = history.amendments(now.file, now.plan, old, inputs, reason, verdict)
+    if (before := _old_pins(now, old)) is None:
+        return found
+    counts = [pins.compare(before, pinned, key, filling=False) for key in now.plan.cohorts]
+    cases = {kind: sum(each[kind] for each in counts) for kind in counts[0]}
+    same = all(np.array_equal(before[k], pinned.get(k, [])) for k in before if k.endswith("/id"))
+    moves = any(cases.values()) or not same  # another order of the rows draws other resamples
+    return [
+        change
+        if change.file in (now.file.name, now.plan.notebook)
+        else msgspec.structs.replace(change, cases=cases, can_move_verdict=moves)
+        for change in found
+    ]
+
+
+def _attachment(now: Present, old: Lock, changes: list[Relock], pinned: pins.Pins) -> str:
+    """Words for it, if all that has happened is that awaited data has come. Otherwise nothing."""
+    if not (changes and old.history and old.history.waiting):
+        return ""
+    for change in changes:
+        edited = change.file == now.file.name
+        if change.file == now.plan.notebook or (edited and not _only_saving(change)):
+            return ""
+    before = _old_pins(now, old)
+    if before is None:
+        return ""
+    came = 0
+    for key in now.plan.cohorts:
+        counts = pins.compare(before, pinned, key, filling=key in old.history.waiting)
+        if (
+            counts["went"]
+            or counts["changed"]
+            or (counts["came"] and key not in old.history.waiting)
+        ):
+            return ""
+        came += counts["came"]
+    kept = "All that had been pinned was unchanged in value. " * bool(before)
+    return f"{kept}Cases enrolled since the step before: {came:,}."
+
+
+def _only_saving(change: Relock) -> bool:
+    return bool(change.changes) and history.only_how_saved(change.changes or [])
+
+
+def _old_pins(now: Present, old: Lock) -> pins.Pins | None:
+    if old.history is None:
+        return None
+    if old.history.cases_sha256 == locks.sha256(pins.dumps({})):
+        return {}
+    return pins.load(locks.beside(now.file, pins.FILE), old.history.cases_sha256)
+
+
+def _require_reason(now: Present, old: Lock, changes: list[Relock], reason: str) -> None:
+    if reason:
+        return
+    why = ""
+    if old.history and old.history.waiting and changes[0].file != now.file.name:
+        if (before := _old_pins(now, old)) is None:
+            why = f", and {locks.beside(now.file, pins.FILE)} is not there to show how"
+        else:
+            pinned = pins.of(now.waves)
+            counts = [
+                pins.compare(before, pinned, key, filling=key in old.history.waiting)
+                for key in now.plan.cohorts
+            ]
+            went, changed = (sum(each[kind] for each in counts) for kind in ("went", "changed"))
+            why = f": of the pinned cases, {changed:,} changed in value and {went:,} went"
+    history.refuse_without_reason(now.file, changes, why)
+
+
+def _relock(entry: dict[str, Any]) -> Relock:
+    changes = entry.get("changes") and [
+        {key: json.dumps(v, ensure_ascii=False) if key != "key" else v for key, v in c.items()}
+        for c in entry["changes"]
+    ]
+    return msgspec.convert(entry | {"changes": changes}, Relock)

@@ -1,0 +1,90 @@
+"""A lock's private record of each case, by which it can later say how many changed.
+
+Locks are deposited, so this goes in a file of its own. It holds every number that the plan uses,
+and a digest in place of each id and label.
+"""
+
+import hashlib
+import io
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from twowave.cohorts.reader import Waves
+from twowave.plans import locks
+
+FILE = "lock.private.npz"
+Pins = dict[str, NDArray]  # "cohort/column" -> a value for each person
+
+
+def of(cohorts: Mapping[str, Waves]) -> Pins:
+    pins: Pins = {}
+    for key, waves in cohorts.items():
+        # A spreadsheet that saves the file again drops the zeros of 007.
+        short = [id_.lstrip("0") for id_ in waves.ids]
+        columns: dict[str, Any] = {
+            "id": short if len(set(short)) == len(short) else waves.ids,
+            "baseline": waves.baseline,
+            "followup": waves.followup,
+            **({"cluster": [c.lstrip("0") or c for c in waves.clusters]} if waves.clusters else {}),
+            **{f"column {name}": values for name, values in waves.columns.items()},
+        }
+        for name, values in columns.items():
+            numeric = isinstance(values, np.ndarray) and values.dtype.kind == "f"
+            pins[f"{key}/{name}"] = np.asarray(values) if numeric else _digests(values)
+    return pins
+
+
+def dumps(pins: Pins) -> bytes:
+    file = io.BytesIO()
+    np.savez(file, np.array(list(pins), str), *pins.values())
+    return file.getvalue()
+
+
+def load(path: Path, sha256: str) -> Pins | None:
+    """None if the file is gone, or is not the one that the lock names."""
+    if not path.is_file() or locks.file_sha256(path) != sha256:
+        return None
+    with np.load(path) as file:
+        names, *arrays = file.values()
+    return dict(zip(names.tolist(), arrays, strict=True))
+
+
+def compare(old: Pins, new: Pins, cohort: str, *, filling: bool) -> dict[str, int]:
+    """How many people came, went and changed. With `filling`, a blank may gain a value."""
+    before, after = (pins.get(f"{cohort}/id", np.empty(0, np.uint64)) for pins in (old, new))
+    places = pd.Index(after).get_indexer(pd.Index(before))
+    stayed = places >= 0
+    changed = np.zeros(stayed.sum(), bool)
+    for name in old.keys() & new.keys():
+        if name.startswith(f"{cohort}/"):
+            was, now = old[name][stayed], new[name][places[stayed]]
+            changed |= ~(_same(was, now) | (filling & _blank(was)))
+    arrived = np.ones(len(after), bool)
+    arrived[places[stayed]] = False
+    if not filling and len(after):  # a file may gain people who have neither of these waves
+        arrived &= ~(_blank(new[f"{cohort}/baseline"]) & _blank(new[f"{cohort}/followup"]))
+    return {"came": int(arrived.sum()), "went": int((~stayed).sum()), "changed": int(changed.sum())}
+
+
+def _same(was: NDArray, now: NDArray) -> NDArray:
+    if was.dtype.kind == now.dtype.kind == "f":  # spreadsheets keep 15 digits
+        return np.isclose(was, now, rtol=1e-13, atol=0, equal_nan=True)
+    return was == now
+
+
+def _blank(values: NDArray) -> NDArray:
+    return np.isnan(values) if values.dtype.kind == "f" else values == 0
+
+
+def _digests(labels: Iterable[str]) -> NDArray:
+    codes, distinct = pd.factorize(np.array(list(labels), object))
+    blank = bytes(8)
+    digests = (
+        hashlib.blake2b(t.encode(), digest_size=8).digest() if t else blank for t in distinct
+    )
+    return np.frombuffer(b"".join(digests), "<u8")[codes]
