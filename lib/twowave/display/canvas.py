@@ -15,19 +15,19 @@ from matplotlib.figure import Figure
 from twowave.display.text import badge, lines, show
 
 INK = "#333333"
-# Inches. A narrow figure with large type stays legible when a phone shrinks it.
-WIDTH, RIGHT, ABOVE, BELOW = 5.2, 0.25, 0.3, 0.52
-AXIS_LABEL, TICK, DIGIT = 0.2, 0.22, 0.095
+# Inches. A phone shows the figure 343 px wide, which makes this type 11.4 px.
+WIDTH, RIGHT, TYPE = 4.4, 0.24, 10.5
+GAP, LINE, TICK, DIGIT = 0.12, 0.2, 0.2, 0.1
 
 STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "twowave",
     "font.family": "DejaVu Sans",
-    "font.size": 10,
+    "font.size": TYPE,
     "text.parse_math": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.titlesize": 10,
+    "axes.titlesize": TYPE,
     "axes.titlelocation": "left",
     "axes.titley": 1.0,
     "axes.formatter.limits": (-4, 5),
@@ -44,15 +44,8 @@ def canvas(heights: Sequence[float]) -> Iterator[list[Axes]]:
         warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, with its own fonts
         mpl.rcdefaults()
         mpl.rcParams.update(STYLE)
-        total = sum(heights) + len(heights) * (ABOVE + BELOW)
-        drawing = Figure(figsize=(WIDTH, total))
-        top, axes = total, []
-        for height in heights:
-            bottom = top - ABOVE - height
-            box = (0, bottom / total, 1 - RIGHT / WIDTH, height / total)
-            axes.append(drawing.add_axes(box))
-            top = bottom - BELOW
-        yield axes
+        drawing = Figure(figsize=(WIDTH, 1))
+        yield [drawing.add_axes((0, 0, 1, height)) for height in heights]
 
 
 @contextmanager
@@ -64,7 +57,7 @@ def panels(
         yield axes
         drawn = svg(axes[0], name, alt)
     words = Markup("<figcaption>{} {}</figcaption>").format(role and badge(role), caption)
-    show(lines([Markup('<figure class="plot">'), drawn, words, Markup("</figure>")]))
+    show(lines([Markup('<figure class="plot">'), drawn, words, Markup("</figure>")]), figure=name)
 
 
 @contextmanager
@@ -74,19 +67,52 @@ def figure(name: str, role: str, caption: str, *, alt: str, height: float = 2.4)
         yield ax
 
 
-def _make_room(axes: Sequence[Axes]) -> None:
-    """Fit the margin to the longest tick label, without the extra draw of a layout engine."""
+def _lay_out(drawing: Any) -> None:
+    """Fit the margins to the labels and legends, without the extra draw of a layout engine."""
+    axes = drawing.axes
     ticks = [ax.yaxis.get_major_formatter().format_ticks(list(ax.get_yticks())) for ax in axes]
     longest = max((len(label) for labels in ticks for label in labels), default=0)
-    left = (AXIS_LABEL * any(ax.get_ylabel() for ax in axes) + TICK + DIGIT * longest) / WIDTH
+    left = LINE * max(_lines(ax.get_ylabel()) for ax in axes) + TICK + DIGIT * longest
+    tops, total = [], 0.0
     for ax in axes:
-        box = ax.get_position()
-        ax.set_position((left, box.y0, box.x1 - left, box.height))
+        legend = ax.get_legend()
+        rows = (
+            -(-len(legend.texts) // legend_columns([t.get_text() for t in legend.texts]))
+            if legend
+            else 0
+        )
+        total += GAP + LINE * 1.15 * rows + _heading(ax)
+        tops.append(total)
+        total += ax.get_position().height + TICK + LINE * _lines(ax.get_xlabel()) + GAP
+    drawing.set_size_inches(WIDTH, total)
+    for ax, top in zip(axes, tops, strict=True):
+        height = ax.get_position().height
+        ax.set_position(
+            (left / WIDTH, 1 - (top + height) / total, 1 - (left + RIGHT) / WIDTH, height / total)
+        )
+        if legend := ax.get_legend():
+            legend.set_bbox_to_anchor((1, 1 + _heading(ax) / height))
+
+
+def legend_columns(labels: Sequence[str]) -> int:
+    """How many entries fit side by side."""
+    return min(max(46 // (max(map(len, labels), default=0) + 5), 1), len(labels) or 1)
+
+
+def _heading(ax: Axes) -> float:
+    """The room over a panel for its title, or for the power of ten of its ticks."""
+    return LINE * max(
+        _lines(ax.get_title("left")), bool(ax.yaxis.get_major_formatter().get_offset())
+    )
+
+
+def _lines(text: str) -> int:
+    return len(text.splitlines())
 
 
 def svg(ax: Axes, name: str, alt: str) -> Markup:
     """The whole figure around `ax`, with ids that begin with `name` and so are its own."""
-    _make_room(ax.figure.axes)
+    _lay_out(ax.figure)
     buffer = io.StringIO()
     ax.figure.savefig(buffer, format="svg", metadata={"Date": None})  # type: ignore[union-attr]
     drawn = buffer.getvalue()
@@ -101,11 +127,20 @@ def svg(ax: Axes, name: str, alt: str) -> Markup:
         )
         inner = re.sub(r'(url\(|href=")#(\w+)', lambda m: f"{m[1]}#{ids[m[2]]}", inner)
         inner = re.sub(r"-?\d+\.\d{3,}", lambda m: f"{float(m[0]):z.2f}", inner)
+        inner = inner.replace("xlink:href", "href")
         return " ".join(inner.replace("font-family: 'DejaVu Sans'", "").split())
 
     opening = Markup(
         '<svg role="img" aria-label="{}" viewBox="{}" font-family="system-ui, sans-serif" '
-        'stroke-linejoin="round" style="max-width: 36rem">'
+        'stroke-linejoin="round" style="max-width: 29rem">'
     ).format(alt, " ".join(f"{float(side):.1f}" for side in box.split()))
     tidied = re.sub(r"(?m)^ +", "", re.sub(r"<[^>]+>", tidy, body))
+    # Each dot repeats its style, which would be most of the page.
+    tidied = re.sub(
+        r'(?:<use [^>]*?( style="[^"]*")/>\n)(?:<use [^>]*?\1/>\n){3,}', _grouped, tidied
+    )
     return lines([opening, Markup(tidied.strip())])
+
+
+def _grouped(dots: re.Match[str]) -> str:
+    return f"<g{dots[1]}>\n{dots[0].replace(dots[1], '')}</g>\n"

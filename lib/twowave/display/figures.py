@@ -1,111 +1,138 @@
 """The captioned figures that every plan's page shows. A caption says what to look for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+import msgspec
 from numpy.typing import ArrayLike
 
-from twowave.analysis import describe as analysis
-from twowave.analysis.session import Run
+from twowave.analysis import describe
+from twowave.analysis.scored import Analysis
 from twowave.core.arguments import Floats
-from twowave.core.intervals.comparison import Comparison
-from twowave.display import marks, plots, text, wording
+from twowave.display import marks, plots, text
 from twowave.display.canvas import figure, panels
-from twowave.display.wording import METHODS, SCORES
+from twowave.errors import listing
+from twowave.results import wording
+from twowave.results.wording import SCORES, capital, label
 
-ROW_HEIGHT = 0.42
+ROW_HEIGHT = 0.44
 
 
-def followup(run: Run, role: str) -> None:
+def followup(run: Analysis) -> None:
     plan, cohort = run.plan, run.cohort
-    caption = (
-        "Follow-up against baseline. See which line the cases follow: the flat one (the baseline "
-        "says nothing), slope 1 (it carries over in full), or the slope fitted to them."
-        + (" Slopes apply to logarithms, so the lines curve." if plan.scale == "log" else "")
-        + _dots(run)
-    )
+    if run.group:
+        lines = f"a line for each {run.group}"
+        caption = (
+            f"Follow-up against baseline, with {lines} and its slope. A gap between the lines is a "
+            "difference between groups at the same baseline."
+        )
+    else:
+        lines = "lines of slope 0, slope 1 and the fitted slope"
+        caption = (
+            "Follow-up against baseline. See which line the cases follow: slope 0 (the baseline "
+            "says nothing), slope 1 (it carries over in full), or the slope fitted to them."
+        )
+    caption += " Slopes apply to logarithms, so a line may curve." * (plan.scale == "log")
     alt = (
         f"Scatter plot of {plan.labels.followup} against {plan.labels.baseline} for "
-        f"{len(cohort):,} cases, with lines of slope 0, slope 1 and the fitted slope."
+        f"{len(cohort):,} cases, with {lines}."
     )
-    with figure("followup", role, caption, alt=alt, height=2.9) as ax:
-        bounds = plan.bounds_and_scale
-        plots.followup(cohort.baseline, cohort.followup, labels=plan.labels, ax=ax, **bounds)
+    with figure("followup", "exploratory", caption + _dots(run), alt=alt, height=2.6) as ax:
+        groups, bounds = cohort.columns.get(run.group or ""), plan.bounds_and_scale
+        x, y = cohort.baseline, cohort.followup
+        plots.followup(x, y, groups=groups, labels=plan.labels, ax=ax, **bounds)
 
 
-def worked_case(run: Run, case: int, values: Mapping[str, Floats]) -> None:
+def worked_case(run: Analysis, case: int, values: Mapping[str, Floats]) -> None:
     observed, labels = float(run.cohort.followup[case]), run.plan.labels
     caption = (
-        f"How the forecasts for case {run.cohort.ids[case]} are scored. Each curve is the forecast "
+        f"How the forecasts for {run.case_name(case)} are scored. Each curve is the forecast "
         "probability of a follow-up at or below a value. A perfect forecast would be the black "
         f"step, at the observed {text.exact(observed)}{text.units(labels)}. The shading is the "
         "squared gap between the two, and its area is the CRPS: the less, the better."
     )
-    names = text.listing(METHODS[name] for name in values)
+    names, styles = listing(map(label, values)), marks.styles(run.forecasts)
     alt = f"Cumulative distributions of the {names} forecasts, each with its CRPS as a shaded area."
-    with panels("worked", "", caption, alt=alt, heights=[1.05] * len(values)) as axes:
+    with panels("worked-case", "", caption, alt=alt, heights=[0.95] * len(values)) as axes:
         for ax, (method, forecast) in zip(axes, values.items(), strict=True):
             ax.sharex(axes[0])
-            plots.forecast(forecast, observed, method, labels=labels, ax=ax)
+            plots.forecast(forecast, observed, method, styles=styles, labels=labels, ax=ax)
 
 
-def differences(run: Run, primary: Comparison) -> None:
-    c, labels = run.plan.primary, run.plan.labels
+def differences(run: Analysis) -> None:
+    c, labels, primary = run.plan.primary, run.plan.labels, run.primary
     name = f"{wording.contrast(c.first, c.second)} in {SCORES[c.score]}"
     caption = (
-        f"{name[0].upper()}{name[1:]}, case by case. Above the line {METHODS[c.second]} did better "
-        f"({primary.wins:,} cases); below it, {METHODS[c.first]} ({primary.losses:,}). Look at the "
-        "distances as well as the counts: a few far cases can outweigh many near ones." + _dots(run)
+        f"{capital(name)}, case by case. Above the line {label(c.second)} did better "
+        f"({text.count(primary.wins, 'case')}); below it, {label(c.first)} ({primary.losses:,}). "
+        "Look at the distances as well as the counts: a few far cases can outweigh many near ones."
     )
     alt = f"Scatter plot of {name} against {labels.baseline}, around a line at zero."
-    with figure("differences", "primary", caption, alt=alt, height=2.7) as ax:
-        x = run.cohort.baseline
-        plots.differences(x, primary, c.first, c.second, score=c.score, labels=labels, ax=ax)
+    with figure("differences", "primary", caption + _dots(run), alt=alt, height=2.4) as ax:
+        options: dict[str, Any] = {
+            "styles": marks.styles(run.forecasts),
+            "labels": labels,
+            "ax": ax,
+        }
+        plots.differences(run.cohort.baseline, primary, c.first, c.second, score=c.score, **options)
 
 
-def bootstrap(run: Run, primary: Comparison) -> None:
-    c, (mean, interval) = run.plan.primary, text.estimate(primary)
+def bootstrap(run: Analysis) -> None:
+    c, primary = run.plan.primary, run.primary
+    mean, interval = text.estimate(primary)
     caption = (
-        f"The mean of {wording.contrast(c.first, c.second)} in each of {run.lock.resamples:,} "
+        f"The mean of {wording.contrast(c.first, c.second)} in each of {run.resamples:,} "
         "resamples of the cohort. The verdict turns on whether the bar crosses zero"
         + (", the upright line." if plots.zero_in_view(primary) else ", which is far off the plot.")
     )
-    if run.plan.interval == "widened":
-        caption += " The bar is wider than the resamples alone would make it."
+    if primary.interval != "percentile":
+        caption += " The bar includes the allowances above, so it need not match the histogram."
     alt = f"Histogram of resampled means, centred near {mean}, with the interval from {interval}."
-    with figure("bootstrap", "primary", caption, alt=alt, height=1.9) as ax:
+    with figure("bootstrap", "primary", caption, alt=alt, height=1.7) as ax:
         plots.bootstrap(primary, score=c.score, labels=run.plan.labels, ax=ax)
 
 
-def contrasts(run: Run, found: analysis.Contrasts) -> None:
-    records = analysis.contrast_records(found)
-    groups = wording.by_score(records)
+def contrasts(run: Analysis) -> None:
+    estimates = run.figures.estimates
+    groups = by_score(msgspec.to_builtins(estimates))
     caption = (
         f"Every contrast with its {text.level(run.plan.confidence)} interval, a panel for each "
-        "score. Right of zero favours the second forecast. A bar clear of zero has the winner's "
-        "colour; a grey one names no winner. Only the thick bar decides the verdict."
+        "score. Right of zero favours the second forecast, and a bar that reaches zero names no "
+        "winner. Only the thick bar decides the verdict."
     )
     alt = "Intervals of the contrasts. " + " ".join(
-        f"{wording.contrast(c['first'], c['second'])}, {SCORES[c['score']]}: {text.estimate(c)[1]}."
-        for c in records
+        f"{wording.contrast(c.first, c.second)}, {SCORES[c.score]}: {text.estimate(c)[1]}."
+        for c in estimates
     )
-    heights = [ROW_HEIGHT * len(group) + 0.06 for group in groups]
-    with panels("contrasts", "", caption, alt=alt, heights=heights) as axes:
+    with panels("contrasts", "", caption, alt=alt, heights=row_heights(groups)) as axes:
         for ax, group in zip(axes, groups, strict=True):
-            plots.contrasts(group, labels=run.plan.labels, ax=ax)
+            plots.contrasts(
+                group, styles=marks.styles(run.forecasts), labels=run.plan.labels, ax=ax
+            )
 
 
 def slopes(values: ArrayLike) -> None:
-    found = analysis.distribution(values)
+    found = describe.distribution(values)
     low, high = (text.number(found[end]) for end in ("minimum", "maximum"))
     caption = (
         f"All {found['count']:,} fitted slopes. See how tightly they gather, and how far they stay "
         "from both 0 and 1. Outlying groups are the fits that leave out an influential case."
     )
     alt = f"Histogram of the fitted slopes, which run from {low} to {high}."
-    with figure("slopes", "secondary", caption, alt=alt, height=1.9) as ax:
+    with figure("slopes", "secondary", caption, alt=alt, height=1.7) as ax:
         plots.slopes(values, ax=ax)
 
 
-def _dots(run: Run) -> str:
+def by_score(records: Sequence[Mapping[str, Any]]) -> list[list[Mapping[str, Any]]]:
+    """Contrasts in groups that can share an axis."""
+    groups = ([c for c in records if c["score"] == score] for score in SCORES)
+    return [group for group in groups if group]
+
+
+def row_heights(groups: Sequence[Sequence[Any]]) -> list[float]:
+    return [ROW_HEIGHT * len(group) + 0.06 for group in groups]
+
+
+def _dots(run: Analysis) -> str:
     many = len(run.cohort) > marks.MOST_POINTS
-    return " Where cases are many, a dot stands for those near it, darker for more." if many else ""
+    return " With so many cases, a dot stands for those near it, darker for more." * many

@@ -1,7 +1,8 @@
 """What all plots share: colours, axes, and marks that stay small for any number of cases."""
 
 import textwrap
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,20 +10,45 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from twowave.core.arguments import Floats
+from twowave.core.forecasts import KINDS
+from twowave.display.canvas import legend_columns
+
+
+class Style(NamedTuple):
+    """Each series has its own dash and marker too, so that it survives greyscale."""
+
+    colour: str
+    dash: Any
+    marker: str
+
 
 # Okabe and Ito's palette, which survives the common kinds of colour blindness.
-COLOURS = {
-    "raw": "#0072B2",
-    "additive": "#D55E00",
-    "linear": "#009E73",
-    "source_form": "#CC79A7",
-    "unchanged": "#E69F00",
-}
-DASHES: dict[str, Any] = {"raw": (0, (5, 2)), "additive": (0, (1.5, 1.5)), "linear": "solid"}
+STYLES = [
+    Style("#0072B2", (0, (5, 2)), "s"),
+    Style("#D55E00", (0, (1.2, 1.4)), "^"),
+    Style("#009E73", "solid", "o"),
+    Style("#E69F00", (0, (9, 2)), "v"),
+    Style("#CC79A7", (0, (5, 1.5, 1, 1.5)), "D"),
+    Style("#56B4E9", (0, (2.5, 2.5)), "P"),
+    Style("#222222", (0, (5, 1.2, 1, 1.2, 1, 1.2)), "X"),
+    Style("#8c6d31", (0, (1, 3)), "*"),
+]
 NEUTRAL, FAINT, DARK = "#777777", "#c9c9c9", "#222222"
 
-MOST_POINTS = 600
+MOST_POINTS = 3000
 GRID = (44, 30)
+
+
+def styles(forecasts: Iterable[str]) -> dict[str, Style]:
+    """A built-in forecast looks the same on every page. Others take the styles left, in order."""
+    names = list(dict.fromkeys(forecasts))
+    places = {name: place for place, name in enumerate(KINDS) if name in names}
+    free = [
+        k for k in (*range(len(KINDS), len(STYLES)), *range(len(KINDS))) if k not in places.values()
+    ]
+    others = (name for name in names if name not in places)
+    places |= {name: free[turn % len(free)] for turn, name in enumerate(others)}
+    return {name: STYLES[places[name] % len(STYLES)] for name in names}
 
 
 def axes(ax: Axes | None) -> Axes:
@@ -35,37 +61,50 @@ def axes(ax: Axes | None) -> Axes:
 
 def label(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
     """Label axes with text that may be a user's: never mathematics, never wider than the plot."""
-    ax.set_xlabel(textwrap.fill(x, 62, max_lines=1, placeholder="…"), parse_math=False)
-    ax.set_ylabel(textwrap.fill(y, 38, max_lines=1, placeholder="…"), parse_math=False)
-    ax.set_title(title, parse_math=False, loc="left")
+    ax.set_xlabel(textwrap.fill(x, 40, max_lines=2, placeholder="…"), parse_math=False)
+    ax.set_ylabel(textwrap.fill(y, 26, max_lines=2, placeholder="…"), parse_math=False)
+    ax.set_title(cut(title, 40), parse_math=False, loc="left")
     for axis in (ax.xaxis, ax.yaxis):
         if isinstance(locator := axis.get_major_locator(), MaxNLocator):
-            locator.set_params(nbins=5)
+            locator.set_params(nbins=4)
+
+
+def cut(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def legend(ax: Axes) -> None:
-    """In one row above the plot, where it can hide nothing."""
-    ax.legend(
+    """Above the plot, where it can hide nothing."""
+    handles, names = ax.get_legend_handles_labels()
+    names = [cut(name.strip(), 36) for name in names]
+    found = ax.legend(
+        handles,
+        names,
         loc="lower right",
         bbox_to_anchor=(1, 1),
-        ncols=4,
+        ncols=legend_columns(names),
         borderaxespad=0,
         borderpad=0.2,
-        columnspacing=1,
-        handlelength=1.6,
+        columnspacing=0.8,
+        handlelength=1.8,
         handletextpad=0.4,
-        fontsize=9.5,
+        labelspacing=0.3,
         frameon=False,
     )
+    for text in found.texts:
+        text.set_parse_math(False)
 
 
-def scatter(ax: Axes, x: Floats, y: Floats, colour: str, name: str = "", marker: str = "o") -> None:
-    """A dot for each case or, for many cases, for each occupied cell, darker where fuller."""
+def scatter(
+    ax: Axes, x: Floats, y: Floats, colour: str, name: str = "", marker: str = "o", *, binned: bool
+) -> None:
+    """A dot for each case or, if `binned`, for each occupied cell, darker where fuller."""
     style: dict[str, Any] = {"ls": "", "marker": marker, "mew": 0, "color": colour}
     if name:
         ax.plot([], [], **style, ms=5, label=name)
-    if len(x) <= MOST_POINTS:
-        ax.plot(x, y, **style, ms=4, alpha=0.65)
+    if not binned:
+        ax.plot(x, y, **style, ms=3.6 if len(x) < 400 else 2.6, alpha=0.6)
+    if not (binned and len(x)):
         return
     counts, *edges = np.histogram2d(x, y, GRID)
     across, up = (edge[:-1] + np.diff(edge) / 2 for edge in edges)
@@ -87,7 +126,8 @@ def rows(ax: Axes, names: list[str]) -> None:
     ax.spines["left"].set_visible(False)
     backing = {"fc": "white", "ec": "none", "pad": 0.5}
     for row, name in enumerate(names):
-        ax.text(0, row - 0.27, name, transform=ax.get_yaxis_transform(), bbox=backing, size=9.5)
+        where = ax.get_yaxis_transform()
+        ax.text(0, row - 0.27, cut(name, 44), transform=where, bbox=backing, parse_math=False)
 
 
 def histogram(values: ArrayLike) -> tuple[Any, Any]:

@@ -4,45 +4,72 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from twowave.core.arguments import Floats
+from twowave.core.bounds import Bounds
+from twowave.core.cases import gather
 from twowave.core.fits import slopes as fitting
 from twowave.core.fits.family import Family
 from twowave.core.intervals.comparison import Comparison, verdict
 from twowave.core.scores import crps
-from twowave.display import marks, text, wording
-from twowave.display.marks import COLOURS, DARK, FAINT, NEUTRAL
+from twowave.display import marks, text
+from twowave.display.marks import DARK, FAINT, NEUTRAL, STYLES, Style
 from twowave.display.text import number, with_unit
-from twowave.display.wording import METHODS, SCORES
 from twowave.plans.plan import Labels
+from twowave.results import wording
+from twowave.results.wording import SCORES, capital, label
 
 PLAIN = Labels()
 MOST_STEPS = 200
+
+Styles = Mapping[str, Style] | None
 
 
 def followup(
     baseline: ArrayLike,
     followup: ArrayLike,
     *,
+    groups: ArrayLike | None = None,
     labels: Labels = PLAIN,
     ax: Axes | None = None,
     **bounds: Any,
 ) -> Axes:
-    """Follow-up against baseline, with slopes 0, 1 and fitted through the cohort's centre."""
-    ax, family = marks.axes(ax), Family(baseline, followup, **bounds)
-    marks.scatter(ax, family.x, family.y, NEUTRAL)
+    """Follow-up against baseline, with slopes 0, 1 and fitted, or else each group's own line."""
+    ax, cases = marks.axes(ax), gather(baseline, followup, Bounds(**bounds))
+    x, y, binned = cases.baseline, cases.followup, len(cases) > marks.MOST_POINTS
+    lines: list[tuple[Family, float, Style, str]] = []
+    if groups is None:
+        marks.scatter(ax, x, y, NEUTRAL, binned=binned)
+        family = Family(x, y, cases.bounds)
+        fitted = fitting.slope(family.u, family.v)
+        names = ["slope 0", "slope 1", f"fitted {fitted:z.2f}"]
+        lines += zip([family] * 3, [0, 1, fitted], STYLES, names, strict=False)
+    else:
+        codes, levels = pd.factorize(np.asarray(groups))
+        for code, level in enumerate(levels):
+            own, style = codes == code, STYLES[code % len(STYLES)]
+            marks.scatter(ax, x[own], y[own], style.colour, marker=style.marker, binned=binned)
+            family = Family(x[own], y[own], cases.bounds)
+            slope = fitting.slope(family.u, family.v)
+            name = f"{level:.15g}" if isinstance(level, float) else str(level)
+            lines.append((family, slope, style, f" {marks.cut(name, 24)}: {slope:z.2f}"))
     ax.set_ylim(ax.get_ylim())
-    along = np.linspace(family.x.min(), family.x.max(), 60)
-    fitted = fitting.slope(family.u, family.v)
-    for name, slope in [("raw", 0), ("additive", 1), ("linear", fitted)]:
-        step = family.v.mean() - family.v[0] + slope * (family.on_scale(along) - family.u.mean())
-        line = np.clip(family.shifted(family.y[0], step), family.floor, family.ceiling)
-        legend = f"{name}: {slope:z.2f}" if name == "linear" else f"{name}: slope {slope}"
-        ax.plot(along, line, color=COLOURS[name], ls=marks.DASHES[name], lw=2, label=legend)
+    for family, slope, style, name in lines:
+        ax.plot(*_line(family, slope), color=style.colour, ls=style.dash, lw=2, label=name)
     marks.label(ax, with_unit(labels.baseline, labels), with_unit(labels.followup, labels))
     marks.legend(ax)
     return ax
+
+
+def _line(family: Family, slope: float) -> tuple[Floats, Floats]:
+    """Through the family's centre, on its own scale."""
+    along = np.linspace(family.x.min(), family.x.max(), 60)
+    return along, family.off_scale(
+        family.v.mean() + slope * (family.on_scale(along) - family.u.mean())
+    )
 
 
 def forecast(
@@ -50,6 +77,7 @@ def forecast(
     observed: float,
     method: str,
     *,
+    styles: Styles = None,
     labels: Labels = PLAIN,
     ax: Axes | None = None,
 ) -> Axes:
@@ -60,12 +88,12 @@ def forecast(
     cumulative = ordered.searchsorted(x, "right") / len(ordered)
     step = (x >= observed).astype(float)
     edge = step + np.sign(cumulative - step) * (cumulative - step) ** 2
-    colour = COLOURS[method]
+    colour = (styles or marks.styles([method]))[method].colour
     ax.fill_between(x, step, edge, step="post", color=colour, alpha=0.35, lw=0)
     ax.plot([x[0], *x], [0, *cumulative], drawstyle="steps-post", color=colour, lw=1.8)
     ax.plot([x[0], observed, observed, x[-1]], [0, 0, 1, 1], color=DARK, lw=1)
     ax.set_yticks([0, 0.5, 1])
-    title = f"{METHODS[method].capitalize()}: CRPS {number(crps(ordered, observed))}"
+    title = f"{capital(label(method))}: CRPS {number(crps(ordered, observed))}"
     marks.label(ax, with_unit(labels.followup, labels), "Probability", title)
     return ax
 
@@ -77,34 +105,46 @@ def differences(
     second: str,
     *,
     score: str = "crps",
+    styles: Styles = None,
     labels: Labels = PLAIN,
     ax: Axes | None = None,
 ) -> Axes:
     """Each case's difference in score against its baseline, in the colour of the winner."""
     ax, x, d = marks.axes(ax), np.asarray(baseline, dtype=float), comparison.differences
     ax.axhline(0, color=DARK, lw=0.8)
-    for method, won, marker in [(second, d > 0, "o"), (first, d < 0, "s")]:
-        marks.scatter(ax, x[won], d[won], COLOURS[method], f"{METHODS[method]} better", marker)
-    marks.scatter(ax, x[d == 0], d[d == 0], NEUTRAL)
+    styles, binned = styles or marks.styles([first, second]), len(x) > marks.MOST_POINTS
+    for method, won in [(second, d > 0), (first, d < 0)]:
+        colour, _, marker = styles[method]
+        marks.scatter(ax, x[won], d[won], colour, f"{label(method)} better", marker, binned=binned)
+    marks.scatter(ax, x[d == 0], d[d == 0], NEUTRAL, binned=binned)
     marks.label(ax, with_unit(labels.baseline, labels), with_unit(_difference(score), labels))
     marks.legend(ax)
     return ax
 
 
 def contrasts(
-    records: Sequence[Mapping[str, Any]], *, labels: Labels = PLAIN, ax: Axes | None = None
+    records: Sequence[Mapping[str, Any]],
+    *,
+    styles: Styles = None,
+    labels: Labels = PLAIN,
+    ax: Axes | None = None,
 ) -> Axes:
     """Contrasts of one score, as in result.json: the winner's colour, or grey if not separated."""
     ax = marks.axes(ax)
     ax.axvline(0, color=DARK, lw=0.8)
+    styles = styles or marks.styles(c[side] for c in records for side in ("first", "second"))
     for row, c in enumerate(records):
         better = wording.winner(verdict(c["low"], c["high"]), c["first"], c["second"])
-        colour = COLOURS[better] if better else NEUTRAL
+        colour = styles[better].colour if better else NEUTRAL
         width = 3.5 if c["primary"] else 1.8
         marks.interval(ax, row, c["mean"], c["low"], c["high"], color=colour, lw=width)
     names = [wording.contrast(c["first"], c["second"]) for c in records]
     marks.rows(
-        ax, [c.get("name", f"{name} ({c['role']})") for c, name in zip(records, names, strict=True)]
+        ax,
+        [
+            c.get("name", name + " (primary)" * c["primary"])
+            for c, name in zip(records, names, strict=True)
+        ],
     )
     marks.label(ax, with_unit(_difference(records[0]["score"]), labels))
     return ax
@@ -141,23 +181,23 @@ def slopes(values: ArrayLike, *, ax: Axes | None = None) -> Axes:
         edges,
         baseline=np.log10(0.5),
         fill=True,
-        color=COLOURS["linear"],
+        color=NEUTRAL,
     )
     powers = range(len(str(counts.max())))
     ax.set_yticks(list(powers), [f"{10**power:,}" for power in powers])
-    marks.label(ax, "Slope fitted without two cases (no unit)", "Slopes (log scale)")
+    marks.label(ax, "Slope fitted without two cases", "Slopes (log axis)")
     return ax
 
 
 def methods(means: Mapping[str, float], *, labels: Labels = PLAIN, ax: Axes | None = None) -> Axes:
     """Each method's mean CRPS."""
-    ax = marks.axes(ax)
-    ax.barh(range(len(means)), list(means.values()), 0.3, color=[COLOURS[name] for name in means])
+    ax, styles = marks.axes(ax), marks.styles(means)
+    ax.barh(range(len(means)), list(means.values()), 0.3, color=[s.colour for s in styles.values()])
     for row, mean in enumerate(means.values()):
         ax.annotate(number(mean), (mean, row), (4, 0), textcoords="offset points", va="center")
-    ax.set_xlim(0, max(means.values()) * 1.12)
-    marks.rows(ax, [f"{METHODS[name]}: {wording.MEANINGS[name]}" for name in means])
-    marks.label(ax, with_unit("Mean forecast error, as CRPS", labels) + "; lower is better")
+    ax.set_xlim(0, max(means.values()) * 1.15)
+    marks.rows(ax, list(map(label, means)))
+    marks.label(ax, with_unit("Mean CRPS", labels) + "; lower is better")
     return ax
 
 

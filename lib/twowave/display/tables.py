@@ -3,19 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from markupsafe import Markup
 
-from twowave.analysis import describe as analysis
-from twowave.cohorts.cohort import Cohort
+from twowave.analysis import describe
+from twowave.analysis.scored import MEANS, Analysis
+from twowave.analysis.session import Run
+from twowave.cohorts.cohort import Flow
 from twowave.core.arguments import Floats
-from twowave.core.intervals.comparison import Comparison
 from twowave.core.scores import central, crps, quantile
-from twowave.display import text, wording
+from twowave.display import text
 from twowave.display.text import badge, exact, lines, number, percent
-from twowave.display.wording import METHODS, SCORES
-from twowave.plans.plan import Labels, Plan
+from twowave.results import wording
+from twowave.results.wording import SCORES, capital, label
 
 FOLD_ROWS = 4
 
@@ -51,47 +50,87 @@ def noted(main: str, note: str) -> Markup:
     return Markup("{}<br><small>{}</small>").format(main, note)
 
 
-def methods(plan: Plan, scores: analysis.Scores) -> Markup:
-    return _methods(analysis.means(scores), plan.level, plan.labels)
+def name(forecast: str) -> str:
+    return capital(label(forecast))
 
 
-def primary(plan: Plan, scores: analysis.Scores, found: Comparison) -> Markup:
-    """Both means of the primary contrast, their difference, and the cases that each side won."""
-    c, (mean, interval) = plan.primary, text.estimate(found)
-    means = {name: float(scores[name][c.score].mean()) for name in (c.first, c.second)}
+def flow(found: Flow, whose: str = "the file's") -> Markup:
     rows = [
-        [METHODS[name].capitalize(), number(means[name], min(means.values()), 4), f"{won:,}"]
-        for name, won in [(c.first, found.losses), (c.second, found.wins)]
-    ]
-    rows.append(
         [
-            noted("Difference", f"{text.level(found.level)} interval"),
-            noted(mean, interval),
-            f"{found.ties:,} tied",
+            Markup('<span class="within">{}</span>').format(words.replace("`", ""))
+            if within
+            else capital(words),
+            f"{'− ' * within}{n:,}",
         ]
-    )
-    caption = f"{text.with_unit('The primary contrast', plan.labels)}. Lower scores are better."
+        for within, words, n in found.lines()
+    ]
+    return table(f"How {whose} rows became cases.", "", ["Step", "Count"], rows)
+
+
+def forecasts(run: Analysis) -> Markup:
+    rows = [[name(key), capital(f.description) + "."] for key, f in run.forecasts.items()]
+    return table("The plan's forecasts.", "", ["Forecast", "What it does"], rows, "prose")
+
+
+def primary(run: Analysis) -> Markup:
+    """Both means of the primary contrast, their difference, and the cases that each side won."""
+    c, found = run.plan.primary, run.primary
+    write = text.interval_writer([found])
+    rows = [
+        [name(key), write(run.figures.means[key][c.score]), f"{won:,}"]
+        for key, won in [(c.first, found.losses), (c.second, found.wins)]
+    ]
+    span = noted("Difference", f"{text.level(found.level)} interval")
+    rows.append([span, noted(*text.estimate(found)), f"{found.ties:,} tied"])
+    caption = f"{text.with_unit('The primary contrast', run.plan.labels)}. Lower scores are better."
     return table(caption, "primary", ["Forecast", f"Mean {SCORES[c.score]}", "Cases won"], rows)
 
 
-def contrasts(plan: Plan, found: analysis.Contrasts) -> Markup:
-    return _contrasts(analysis.contrast_records(found), plan.confidence, plan.labels)
-
-
-def result(content: Mapping[str, Any]) -> Markup:
-    """A stored result, for Jupyter."""
-    labels, settings = Labels(**content["labels"]), content["settings"]
-    return lines(
-        [
-            text.sentence("**{title}** {conclusion}", **content),
-            _methods(content["methods"], settings["level"], labels),
-            _contrasts(content["contrasts"], settings["confidence"], labels),
-        ]
+def methods(run: Analysis, title: str = "Mean scores") -> Markup:
+    means = run.figures.means
+    write = text.writer((v for m in means.values() for k, v in m.items() if k != "coverage"), 4)
+    rows = [
+        [name(key), *(percent(found[k], 1) if k == "coverage" else write(found[k]) for k in MEANS)]
+        for key, found in means.items()
+    ]
+    caption = (
+        f"{text.with_unit(title, run.plan.labels)}. CRPS, the median's absolute error and the "
+        "interval score are better when lower. Coverage and width are those of the central "
+        f"{text.level(run.plan.level)} interval."
     )
+    caption += " A dash marks a score that a forecast does not have." * any(
+        value is None for found in means.values() for value in found.values()
+    )
+    head = ["Forecast", "CRPS", "Absolute error", "Coverage", "Width", "Interval score"]
+    return table(caption, "secondary", head, rows)
+
+
+def contrasts(
+    run: Analysis, title: str = "Every planned contrast", *, decide: bool = True
+) -> Markup:
+    estimates = run.figures.estimates
+    write = text.interval_writer(estimates)
+    rows = [
+        [
+            noted(
+                capital(wording.contrast(c.first, c.second)),
+                Markup("{} {}").format(SCORES[c.score], badge(c.role if decide else "secondary")),
+            ),
+            noted(*text.estimate(c, write)),
+            *(f"{count:,}" for count in (c.wins, c.ties, c.losses)),
+        ]
+        for c in estimates
+    ]
+    caption = (
+        f"{text.with_unit(title, run.plan.labels)}. Positive favours the second "
+        "forecast, whose wins and losses are counted. Each interval stands alone, unadjusted."
+    )
+    mean = noted("Mean", f"{text.level(run.plan.confidence)} interval")
+    return table(caption, "", ["Contrast", mean, "Wins", "Ties", "Losses"], rows)
 
 
 def distributions(caption: str, role: str, columns: Mapping[str, Mapping[str, float]]) -> Markup:
-    like = max(found["spread"] for found in columns.values())
+    write = text.writer([max(found["spread"] for found in columns.values())])
     names = {
         "mean": "Mean",
         "spread": "Standard deviation",
@@ -102,135 +141,147 @@ def distributions(caption: str, role: str, columns: Mapping[str, Mapping[str, fl
         "maximum": "Maximum",
     }
     rows = [["Count", *(f"{found['count']:,}" for found in columns.values())]]
-    rows += [
-        [name, *(number(c[key], like) for c in columns.values())] for key, name in names.items()
-    ]
+    rows += [[words, *(write(c[key]) for c in columns.values())] for key, words in names.items()]
     return table(caption, role, ["", *columns], rows)
 
 
-def cohort(plan: Plan, described: Mapping[str, Any], role: str) -> Markup:
-    columns = {
-        "Baseline": described["baseline"],
-        "Follow-up": described["followup"],
-        "Change": described["change"],
-    }
-    caption = text.with_unit("The cohort at both waves", plan.labels)
+def cohort(run: Analysis, role: str) -> Markup:
+    keys = {"Baseline": "baseline", "Follow-up": "followup", "Change": "change"}
+    caption = text.with_unit("The cohort at both waves", run.plan.labels)
+    columns = {title: run.described[key] for title, key in keys.items()}
     return distributions(f"{caption}. Standard deviations are the population kind.", role, columns)
 
 
-def worked_case(plan: Plan, cases: Cohort, case: int, values: Mapping[str, Floats]) -> Markup:
-    """The first cases of a fold, what each becomes in each forecast, and the forecasts' scores."""
-    fold = np.delete(np.arange(len(cases)), case)
-    like = float(cases.followup.std())
-    low, _, high = central(plan.level)
+def dropout(run: Analysis) -> Markup:
+    """The baselines of those who left and stayed and, with groups, who left from each."""
+    found = describe.attrition(run.cohort, run.group)
+    if not found["left"]:
+        return Markup()
+    caption = text.with_unit(
+        "The baselines of those who stayed and those who left", run.plan.labels
+    )
+    parts = [
+        distributions(
+            f"{caption}.", "exploratory", {"Stayed": found["stayed"], "Left": found["left"]}
+        )
+    ]
+    if run.group:
+        rows = [
+            [
+                g["name"],
+                f"{g['stayed']:,}",
+                f"{g['left']:,}",
+                percent(g["left"] / (g["left"] + g["stayed"])),
+            ]
+            for g in found["by_group"]
+        ]
+        head = [run.group, "Analysed", "No follow-up", "Share lost"]
+        parts.append(table(f"Dropout by {run.group}.", "exploratory", head, rows))
+    return lines(parts)
 
-    def across(name: str, figures: Iterable[float]) -> list[str]:
-        return [name, *(number(figure, like) for figure in figures)]
+
+def regression_to_the_mean(run: Run) -> Markup:
+    found = run.regression_to_the_mean
+    write = text.writer([run.described["change"]["spread"]])
+    keys = ("baseline", "change", "overall", "regression")
+    rows = [
+        [
+            noted(t["third"].capitalize(), text.count(t["cases"], "case")),
+            *(write(t[k]) for k in keys),
+        ]
+        for t in found
+    ]
+    caption = (
+        f"{text.with_unit('Change at each end of the baseline', run.plan.labels)}. A straight line "
+        "through the cohort expects the sum of the last two columns."
+    )
+    head = ["Third", "Mean baseline", "Mean change", "Everyone's change", "Due to the start"]
+    return table(caption, "exploratory", head, rows)
+
+
+def worked_case(run: Analysis, case: int, values: Mapping[str, Floats]) -> Markup:
+    """The first cases of a fold, what each becomes in each forecast, and the forecasts' scores."""
+    fold, cohort = run.scoring.fold(case), run.cohort
+    like = float(cohort.followup.std())
+    low, _, high = central(run.plan.level)
+
+    def across(title: str, figures: Iterable[float]) -> list[str]:
+        return [title, *(number(figure, like) for figure in figures)]
 
     rows = [
         across(
-            noted(cases.ids[j], f"{exact(cases.baseline[j])} → {exact(cases.followup[j])}"),
+            noted(
+                f"development row {j + 1}" if run.development else run.case_name(j),
+                f"{exact(fold.baseline[place])} → {exact(fold.followup[place])}",
+            ),
             (forecast[place] for forecast in values.values()),
         )
-        for place, j in enumerate(fold[:FOLD_ROWS])
+        for place, j in enumerate(fold.rows[:FOLD_ROWS])
     ]
-    rows.append([f"… {len(fold) - FOLD_ROWS:,} more", *["…"] * len(values)])
-    span = text.level(plan.level)
-    for name, p in [
+    rows.append([f"… {len(fold) - len(rows):,} more", *["…"] * len(values)])
+    if any(len(forecast) != len(fold) for forecast in values.values()):
+        rows = []  # a model of the user's own need not give one value for each fold case
+    span = text.level(run.plan.level)
+    for title, p in [
         ("Median", 0.5),
         (f"{span} interval, from", low),
         (f"{span} interval, to", high),
     ]:
-        rows.append(across(name, (quantile(forecast, p) for forecast in values.values())))
-    rows.append(across("CRPS", (crps(f, cases.followup[case]) for f in values.values())))
+        rows.append(across(title, (quantile(forecast, p) for forecast in values.values())))
+    rows.append(across("CRPS", (crps(f, cohort.followup[case]) for f in values.values())))
     caption = (
-        f"The forecasts for case {cases.ids[case]}, which went from {exact(cases.baseline[case])} "
-        f"to {exact(cases.followup[case])}{text.units(plan.labels)}. "
-        "Each other case gives one value to each forecast."
+        f"The forecasts for a typical case, {run.case_name(case)}, which went from "
+        f"{exact(cohort.baseline[case])} to {exact(cohort.followup[case])}{text.units(run.plan.labels)}."
     )
-    return table(caption, "", ["Fold case", *(METHODS[name].capitalize() for name in values)], rows)
+    return table(caption, "", ["Fold case", *map(name, values)], rows)
 
 
-def inherited_column(evidence: pd.DataFrame, matches: Mapping[str, int]) -> Markup:
-    rows = [
-        [id_, *(f"{value:.6f}" for value in values)]
-        for id_, *values in evidence.head(FOLD_ROWS).itertuples(index=False)
+def coverage_by_third(run: Analysis, column: str | None = None) -> Markup:
+    thirds = run.coverage_by_third(column)
+    write = text.writer([thirds[-1]["to"] - thirds[0]["from"]])
+    head = [
+        noted(t["third"].capitalize(), f"{write(t['from'])} to {write(t['to'])}") for t in thirds
     ]
-    rows.append(["Cases that match", "", *(f"{n} of {len(evidence)}" for n in matches.values())])
-    caption = "The inherited “marginal” column beside the two scores it might hold (words)."
-    return table(caption, "reproduction", ["Case", "Stored", "Raw CRPS", "Additive CRPS"], rows)
+    rows = [
+        [name(key), *(percent(t["coverage"][key]) for t in thirds)] for key in thirds[0]["coverage"]
+    ]
+    caption = (
+        f"How many follow-ups fell within their {text.level(run.plan.level)} interval, by third of "
+        f"{column or 'the baseline'}. Right coverage overall can hide wrong coverage at either end."
+    )
+    cases = ["Cases", *(f"{t['cases']:,}" for t in thirds)]
+    return table(caption, "exploratory", ["Forecast", *head], [*rows, cases])
 
 
-def coverage_by_third(plan: Plan, thirds: Sequence[Mapping[str, Any]]) -> Markup:
-    like = thirds[-1]["to"] - thirds[0]["from"]
+def drift(run: Run) -> Markup:
+    found, earlier = run.validation["drift"], run.development or run
+    write = text.writer([d["high"] - d["low"] for d in found.values()])
     rows = [
         [
-            noted(t["third"].capitalize(), f"{number(t['from'], like)} to {number(t['to'], like)}"),
-            f"{t['cases']:,}",
-            *map(percent, t["coverage"].values()),
+            name(key),
+            noted(write(d["mean"]), f"{write(d['low'])} to {write(d['high'])}"),
+            *(percent(each.figures.means[key]["coverage"]) for each in (earlier, run)),
         ]
-        for t in thirds
+        for key, d in found.items()
     ]
     caption = (
-        f"Coverage of the {text.level(plan.level)} intervals by third of the baseline. "
-        "Overall coverage reaches that level almost by construction, so this is the real test."
+        f"{text.with_unit('Drift in level', run.plan.labels)}: how much further above each "
+        "forecast's median the follow-ups lie here than in the development cohort. Then the "
+        f"coverage of its {text.level(run.plan.level)} interval in each."
     )
-    names = [METHODS[name].capitalize() for name in thirds[0]["coverage"]]
-    return table(caption, "exploratory", ["Third", "Cases", *names], rows)
-
-
-def crps_parts(plan: Plan, parts: Mapping[str, Mapping[str, Any]]) -> Markup:
-    keys = ("spread", "overprediction", "underprediction")
-    like = max(found["spread"] for found in parts.values())
-    rows = [
-        [METHODS[name].capitalize(), *(number(found[key], like) for key in keys)]
-        for name, found in parts.items()
+    head = [
+        "Forecast",
+        noted("Drift", f"{text.level(run.plan.confidence)} interval"),
+        "Development",
+        "Validation",
     ]
-    caption = text.with_unit("The three parts of mean CRPS", plan.labels) + "."
-    head = ["Forecast", "Spread", "Over-prediction", "Under-prediction"]
-    return table(caption, "exploratory", head, rows)
-
-
-def _methods(means: Mapping[str, Mapping[str, Any]], level: float, labels: Labels) -> Markup:
-    def cell(found: Mapping[str, Any], name: str) -> str:
-        if name == "coverage":
-            return percent(found[name], 1)
-        return number(found[name], max(other[name] or 0 for other in means.values()), 4)
-
-    rows = [
-        [METHODS[method].capitalize(), *(cell(found, name) for name in analysis.MEANS)]
-        for method, found in means.items()
-    ]
-    caption = (
-        f"{text.with_unit('Mean scores', labels)}. CRPS, the median's absolute error and the "
-        "interval score are better when lower. Coverage and width are those of the central "
-        f"{text.level(level)} interval."
-    )
-    head = ["Forecast", "CRPS", "Absolute error", "Coverage", "Width", "Interval score"]
     return table(caption, "secondary", head, rows)
 
 
-def _contrasts(records: Sequence[Mapping[str, Any]], confidence: float, labels: Labels) -> Markup:
-    rows = [
-        [
-            noted(
-                wording.contrast(c["first"], c["second"]).capitalize(),
-                Markup("{} {}").format(SCORES[c["score"]], badge(c["role"])),
-            ),
-            noted(*text.estimate(c)),
-            *(f"{c[count]:,}" for count in ("wins", "ties", "losses")),
-        ]
-        for c in records
-    ]
-    caption = (
-        f"{text.with_unit('Every planned contrast', labels)}. Positive favours the second "
-        "forecast, whose wins and losses are counted. Each interval stands alone, unadjusted."
-    )
-    head = [
-        "Contrast",
-        noted("Mean", f"{text.level(confidence)} interval"),
-        "Wins",
-        "Ties",
-        "Losses",
-    ]
-    return table(caption, "", head, rows)
+def crps_parts(run: Analysis, parts: Mapping[str, Mapping[str, Any]]) -> Markup:
+    keys = ("spread", "overprediction", "underprediction")
+    write = text.writer(found["spread"] for found in parts.values())
+    rows = [[name(method), *(write(found[key]) for key in keys)] for method, found in parts.items()]
+    caption = text.with_unit("The three parts of mean CRPS", run.plan.labels) + "."
+    head = ["Forecast", "Spread", "Over-prediction", "Under-prediction"]
+    return table(caption, "exploratory", head, rows)

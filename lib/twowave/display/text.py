@@ -1,31 +1,51 @@
 """Numbers as people read them, and sentences that hold computed values as plain text."""
 
 import math
-from collections.abc import Iterable, Mapping
-from typing import Any
+import statistics
+from collections.abc import Callable, Iterable
+from typing import Any, Protocol
 
 import mistune
 from markupsafe import EscapeFormatter, Markup, escape
 
 from twowave.plans.plan import Labels
 
+NOISE = 1e-11  # a figure this far below its neighbours is rounding
 _markdown = mistune.create_markdown()
+
+Writer = Callable[[float | None], str]
+
+
+class Interval(Protocol):
+    @property
+    def mean(self) -> float: ...
+    @property
+    def low(self) -> float: ...
+    @property
+    def high(self) -> float: ...
 
 
 def number(value: float | None, like: float | None = None, digits: int = 3) -> str:
     """`value` to the decimals that would give `like` (or itself) `digits` significant digits."""
     if value is None:
         return "–"
-    reference = abs(like or value) or 1
-    power = math.floor(math.log10(reference) + 1e-9)
-    if -4 <= power < 7:
+    reference = abs(like if like and abs(like) > NOISE * abs(value) else value) or 1
+    power = _power(reference)
+    if -5 <= power < 9 and abs(value) < 1e12:
         written = f"{value:z,.{max(digits - 1 - power, 0)}f}"
-    elif value:
-        more = max(math.floor(math.log10(abs(value))) - power, 0)
-        written = f"{value:.{min(digits - 1 + more, 14)}e}"
+    elif abs(value) > NOISE * reference:
+        written = f"{value:.{digits - 1 + min(max(_power(value) - power, 0), 2)}e}"
     else:
         written = "0"
     return written.replace("-", "−")
+
+
+def writer(sizes: Iterable[float | None], digits: int = 3) -> Writer:
+    """One number of decimals for a quantity: `digits` for a usual size, and some for the least."""
+    known = [abs(size) for size in sizes if size]
+    real = [size for size in known if size > NOISE * max(known)] or [1]
+    like = min(statistics.median_low(real), min(real) * 100)
+    return lambda value: number(value, like, digits)
 
 
 def exact(value: float) -> str:
@@ -42,12 +62,33 @@ def level(share: float) -> str:
     return f"{100 * share:.10g}%"
 
 
-def estimate(found: Any) -> tuple[str, str]:
-    """A contrast's mean and its interval, to the digits that the interval supports."""
-    figures = found if isinstance(found, Mapping) else found.figures()
-    like = figures["high"] - figures["low"] or figures["mean"]
-    mean, low, high = (number(figures[name], like / 2) for name in ("mean", "low", "high"))
-    return mean, f"{low} to {high}"
+def interval_writer(intervals: Iterable[Interval]) -> Writer:
+    """To the digits that the intervals support, and enough to show which side of zero they end."""
+    found = list(intervals)
+    halves = [max((each.high - each.low) / 2, 1e-6 * abs(each.mean)) for each in found]
+    ends = [abs(end) * 100 for each in found for end in (each.low, each.high)]
+    usual = statistics.median_low(halves) or max(halves)
+    like = min(
+        [size for size in (*ends, *(100 * half for half in halves)) if size > NOISE * usual] or [1]
+    )
+    return writer([min(usual, like)])
+
+
+def estimate(found: Interval, write: Writer | None = None) -> tuple[str, str]:
+    """A contrast's mean and its interval."""
+    write = write or interval_writer([found])
+    return write(found.mean), f"{write(found.low)} to {write(found.high)}"
+
+
+def shares(*values: float) -> list[str]:
+    """Percentages with the same decimals, and enough of them to tell each from zero."""
+    least = min((abs(100 * value) for value in values if abs(value) > NOISE), default=1)
+    decimals = min(max(-_power(least), int(max(map(abs, values)) < 0.1)), 4)
+    return [f"{value:z,.{decimals}%}".replace("-", "−") for value in values]
+
+
+def count(how_many: int, thing: str) -> str:
+    return f"{how_many:,} {thing}{'s' * (how_many != 1)}"
 
 
 def units(labels: Labels) -> str:
@@ -57,11 +98,6 @@ def units(labels: Labels) -> str:
 
 def with_unit(name: str, labels: Labels) -> str:
     return f"{name} ({labels.unit})" if labels.unit else name
-
-
-def listing(items: Iterable[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def sentence(template: str, **values: Any) -> Markup:
@@ -74,11 +110,27 @@ def say(template: str, **values: Any) -> None:
     show(sentence(template, **values))
 
 
-def show(html: Markup) -> None:
-    from IPython.display import HTML, display  # slow to load where there is no kernel
+def show(*parts: Markup, **about: str) -> None:
+    """Display HTML of ours. The page takes it as it is, and learns the rest from `about`."""
+    from IPython.display import display  # slow to load where there is no kernel
 
-    # The classes keep Jupyter from reading "$5 or $6" in a label as mathematics.
-    display(HTML(f'<div class="tex2jax_ignore mathjax_ignore">\n{html.strip()}\n</div>'))
+    if html := lines(part.strip() for part in parts):
+        # The classes keep Jupyter from reading "$5 or $6" in a label as mathematics.
+        wrapped = f'<div class="tex2jax_ignore mathjax_ignore">\n{html}\n</div>'
+        display({"text/html": wrapped}, raw=True, metadata={"twowave": about})
+
+
+def notice(title: str, body: str) -> Markup:
+    return Markup('<p class="notice"><strong>{}</strong> {}</p>').format(title, body)
+
+
+def bullets(items: Iterable[str], tag: str = "ul") -> Markup:
+    listed = [Markup("<li>{}</li>").format(item) for item in items]
+    return lines([Markup(f"<{tag}>"), *listed, Markup(f"</{tag}>")] if listed else [])
+
+
+def digest(sha256: str) -> Markup:
+    return Markup(' <code class="hash">{}</code>').format(sha256) if sha256 else Markup()
 
 
 def emphasised(answer: Markup) -> Markup:
@@ -92,6 +144,10 @@ def lines(parts: Iterable[str]) -> Markup:
 
 def badge(role: str) -> Markup:
     return Markup('<b class="badge {}">{}</b>').format(role.replace(" ", "-"), role)
+
+
+def _power(value: float) -> int:
+    return math.floor(math.log10(abs(value)) + 1e-9)
 
 
 class _Filler(EscapeFormatter):
