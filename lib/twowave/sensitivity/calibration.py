@@ -5,32 +5,33 @@ from typing import Any
 
 import numpy as np
 
-from twowave.analysis import describe as analysis
-from twowave.core.arguments import Floats, Indices
-from twowave.core.blocks import by_rows
-from twowave.core.fits.family import Family
-from twowave.core.scores import Distributions, central, outside
-from twowave.core.scoring import fold_values, rounding
-from twowave.sensitivity.subject import BUDGET, Subject
+from twowave.analysis import describe
+from twowave.analysis.session import Run
+from twowave.core.arguments import Floats
+from twowave.core.protocol import Scorable
+from twowave.core.scores import central, outside
+from twowave.sensitivity.subject import generator
 
 LEVELS = np.arange(1, 20) / 20
 BINS = 5
-FEWEST_CASES = 1000
+MOST_CASES, MOST_WITH_FOLDS = 1000, 20_000
 
 
-def run(subject: Subject) -> dict[str, Any]:
+def run(subject: Run) -> dict[str, Any]:
     """For each forecast: the PIT, coverage at each level, and the three parts of mean CRPS."""
-    family, n = subject.family, len(subject.cohort)
-    cases = np.sort(subject.generator(5).permutation(n)[: max(BUDGET // (4 * n), FEWEST_CASES)])
+    n, scoring = len(subject.cohort), subject.scoring
+    most = MOST_WITH_FOLDS if subject.cases.shifted else MOST_CASES
+    cases, size = np.sort(generator(subject, 5).permutation(n)[:most]), len(scoring.fold(0))
+    measure = partial(_measure, float(np.median(scoring.rounding)))
     methods = {}
-    for name in subject.plan.distributions:
-        work = partial(_block, family, name, cases, rounding(family))
-        below, equal, spread, over, under, *covered = by_rows(work, len(cases), n, "Calibration")
+    for name, forecast in subject.distributions.items():
+        below, equal, spread, over, under, *covered = scoring.measure(forecast, measure, cases)
+        below, equal = below * size, equal * size
         methods[name] = {
-            "pit": pit(below, equal, n - 1).tolist(),
+            "pit": pit(below, equal, size).tolist(),
             "pit_by_third": {
-                third: pit(below[among], equal[among], n - 1).tolist()
-                for third, among in analysis.thirds(family.x[cases]).items()
+                third: pit(below[among], equal[among], size).tolist()
+                for third, among in describe.thirds(subject.cohort.baseline[cases]).items()
             },
             "coverage": [float(hits.mean()) for hits in covered],
             "spread": float(spread.mean()),
@@ -47,12 +48,10 @@ def pit(below: Floats, equal: Floats, size: int) -> Floats:
     return np.diff(np.clip((edges - start) / width, 0, 1).mean(axis=1))
 
 
-def _block(family: Family, name: str, cases: Indices, slack: Floats, block: Indices) -> Floats:
-    rows = cases[block]
-    observed, near = family.y[rows], slack[rows]
-    forecasts = Distributions(np.sort(fold_values(family, name, rows), axis=1))
-    below = (forecasts.values < (observed - near)[:, None]).sum(axis=1)
-    equal = (forecasts.values <= (observed + near)[:, None]).sum(axis=1) - below
+def _measure(near: float, forecasts: Scorable, observed: Floats) -> Floats:
+    """A value within `near` of the follow-up is equal to it but for rounding."""
+    below = forecasts.at_most(observed - near)
+    equal = forecasts.at_most(observed + near) - below
     # Spread is what a forecast would score if the follow-up fell on its median.
     median = forecasts.quantile(0.5)
     spread = forecasts.crps(median)

@@ -1,15 +1,15 @@
 """Does the baseline carry any information? Shuffle it, and refit everything."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from twowave.analysis.session import Run
 from twowave.core.arguments import Floats, Indices
-from twowave.core.fits.family import Family
+from twowave.core.forecasts import KINDS
 from twowave.core.intervals.comparison import RELATIVE_TIE
-from twowave.core.scoring import score
 from twowave.progress import progress
-from twowave.sensitivity.subject import BUDGET, Subject
+from twowave.sensitivity.subject import BUDGET, generator
 
 MOST_CASES = 1000
 FEWEST_CLUSTERS = 20
@@ -31,15 +31,15 @@ class Permutation:
         return (self.as_large + 1) / (len(self.shuffled_gains) + 1)
 
 
-def run(subject: Subject, shuffles: int | None = None) -> Permutation:
-    random = subject.generator(1)
-    cases = _subsample(subject.units, random)
-    x, y, units = subject.family.x[cases], subject.family.y[cases], subject.units[cases]
+def run(subject: Run, shuffles: int | None = None) -> Permutation:
+    random = generator(subject, 1)
+    kept = _subsample(subject.cases.units, random)
+    cases, units = replace(subject.cases.part(kept), shifted=False), subject.cases.units[kept]
+    x, forecasts = cases.baseline, {name: KINDS[name]() for name in ("raw", "linear")}
     shuffles = shuffles or int(np.clip(BUDGET // len(x) ** 2, *SHUFFLES))
 
-    def crps(baseline: Floats, forecast: str) -> float:
-        family = Family(baseline, y, **subject.plan.bounds_and_scale)
-        return float(score(family, forecast)[0].mean())
+    def crps(baseline: Floats, name: str) -> float:
+        return float(forecasts[name].held_out(replace(cases, baseline=baseline), ())[0].mean())
 
     raw = crps(x, "raw")  # which no shuffle can change
     groups, gains = blocks(units), np.empty(shuffles)

@@ -1,13 +1,16 @@
 """Does the seed matter? Repeat the primary bootstrap with others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from twowave.analysis import fragility
+from twowave.analysis.scored import Analysis
 from twowave.core.intervals.comparison import Comparison
+from twowave.core.intervals.contrasts import Contrasts
 from twowave.progress import progress
-from twowave.sensitivity.subject import BUDGET, Subject
+from twowave.sensitivity.subject import BUDGET
 
 SEEDS = (10, 50)
 FEWEST_RESAMPLES = 1000
@@ -27,18 +30,18 @@ class Seeds:
         return {"seeds": len(self.comparisons), **{name: getattr(self, name) for name in names}}
 
 
-def run(subject: Subject) -> Seeds:
-    affordable = BUDGET // subject.unit_count
-    seeds = int(np.clip(affordable // subject.resamples, *SEEDS))
-    resamples = min(max(affordable // seeds, FEWEST_RESAMPLES), subject.resamples)
+def run(analysis: Analysis) -> Seeds:
+    affordable = BUDGET // (2 * fragility.resample_cost(analysis))
+    seeds = int(np.clip(affordable // analysis.resamples, *SEEDS))
+    resamples = min(max(affordable // seeds, FEWEST_RESAMPLES), analysis.resamples)
     found = []
     with progress(seeds, "Other seeds") as bar:
         for step in range(1, seeds + 1):
             # CPython ignores a seed's sign, so counting up from a negative one could repeat it.
-            seed = abs(subject.seed) + step
-            found.append(subject.compare(subject.pair, seed=seed, resamples=resamples))
+            rule = replace(analysis.rule, seed=abs(analysis.seed) + step, resamples=resamples)
+            found += Contrasts(analysis.scoring, [analysis.pair()], rule).at()
             bar.update()
     spread = np.std([(c.low, c.high) for c in found], axis=0, ddof=1)
-    low, high = spread * np.sqrt(resamples / subject.resamples)
-    same = sum(c.verdict == subject.primary.verdict for c in found)
+    low, high = spread * np.sqrt(resamples / analysis.resamples)
+    same = sum(c.verdict == analysis.primary.verdict for c in found)
     return Seeds(found, resamples, same, float(low), float(high))

@@ -1,32 +1,37 @@
-"""Do the contrasts survive being read together? The studentised maximum over shared resamples."""
+"""Do the contrasts survive being read together? The plan's own rule, at a stricter level."""
 
 from typing import Any
 
-from twowave.analysis import describe as analysis
-from twowave.core.intervals.comparison import PairedScores, verdict
-from twowave.sensitivity.subject import Subject
+import numpy as np
+import pandas as pd
+
+from twowave.analysis.scored import Analysis
+from twowave.core.intervals.comparison import verdict
 
 
-def run(subject: Subject) -> dict[str, Any]:
-    """The `critical` value, and each contrast's interval: together, and `alone` as in the plan."""
-    plan = subject.plan
-    pairs = analysis.score_pairs(plan, subject.scores)
-    scores = PairedScores(pairs, subject.cohort.clusters, plan.tie)
-    bootstrap = scores.bootstrap(subject.seed, subject.resamples, studentise=True)
-    alone = scores.ends(bootstrap, plan.interval, plan.confidence)
-    noise = scores.slope_noise(bootstrap) * (plan.interval == "widened")
-    critical, low, high = bootstrap.simultaneous(plan.confidence, noise)
+def run(analysis: Analysis) -> dict[str, Any]:
+    """The `level` that each interval needs for all to hold at once, and the intervals at it.
+
+    In each resample, one contrast lies furthest out in its own distribution. The level is the
+    one that takes in that contrast in the plan's share of resamples.
+    """
+    plan, means = analysis.plan, analysis.resampled.fixed.bootstrap.means
+    ranks = (pd.DataFrame(means.T).rank().to_numpy() - 0.5) / analysis.resamples
+    furthest = np.abs(2 * ranks - 1).max(axis=1)
+    level = max(float(np.quantile(furthest, plan.confidence)), plan.confidence)
     contrasts = [
         {
             **{name: getattr(contrast, name) for name in ("first", "second", "score", "role")},
-            "mean": float(bootstrap.mean[row]),
-            "low": float(low[row]),
-            "high": float(high[row]),
-            "alone": {"low": float(alone[0][row]), "high": float(alone[1][row])},
+            "mean": alone.mean,
+            "low": min(joint.low, alone.low),
+            "high": max(joint.high, alone.high),
+            "alone": {"low": alone.low, "high": alone.high},
         }
-        for row, contrast in enumerate(plan.contrasts)
+        for (contrast, alone), joint in zip(
+            analysis.contrasts.items(), analysis.resampled.at(level), strict=True
+        )
     ]
-    return {"critical": critical, "contrasts": contrasts}
+    return {"level": level, "contrasts": contrasts}
 
 
 def excludes_zero(interval: dict[str, Any]) -> bool:

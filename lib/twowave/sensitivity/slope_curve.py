@@ -1,14 +1,13 @@
-"""How does the score depend on the slope? Score every fixed slope."""
+"""How does the score depend on the slope? Score every fixed slope, on the baseline alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from twowave.analysis.scored import Analysis
 from twowave.core.arguments import Floats
-from twowave.core.fits.slopes import slope
-from twowave.core.scoring import score
-from twowave.sensitivity.subject import Subject
+from twowave.core.forecasts.linear import Linear
 
 STEPS = 40
 
@@ -17,26 +16,23 @@ STEPS = 40
 class SlopeCurve:
     slopes: Floats
     crps: Floats
-    marks: dict[str, tuple[float, float]]  # each forecast's slope and mean CRPS
+    fitted: float
 
     @property
     def best(self) -> float:
         return float(self.slopes[self.crps.argmin()])
 
+    def at(self, slope: float) -> float:
+        return float(np.interp(slope, self.slopes, self.crps))
+
     def record(self) -> dict[str, Any]:
         return {"best": self.best, "slopes": self.slopes.tolist(), "crps": self.crps.tolist()}
 
 
-def run(subject: Subject) -> SlopeCurve:
-    """From 0 to 1, and on to the fitted slope if that lies outside."""
-    family = subject.family
-    fitted = slope(family.u, family.v)
+def run(analysis: Analysis) -> SlopeCurve:
+    """From 0 to 1, and on to the fitted slope if that lies outside. One case is held out."""
+    fitted, cases = analysis.described["slope"], replace(analysis.cases, folds=None, shifted=False)
     beyond = np.linspace(np.clip(fitted, 0, 1), fitted, STEPS // 4)
     slopes = np.unique([*np.arange(STEPS + 1) / STEPS, *(() if 0 <= fitted <= 1 else beyond)])
-    crps = np.array([score(family, fixed)[0].mean() for fixed in slopes])
-    at = {"raw": 0.0, "linear": fitted, "additive": 1.0}
-    marks = {
-        name: (at[name], float(subject.scores[name]["crps"].mean()))
-        for name in subject.plan.distributions
-    }
-    return SlopeCurve(slopes, crps, marks)
+    crps = np.array([Linear(fixed).held_out(cases, ())[0].mean() for fixed in slopes])
+    return SlopeCurve(slopes, crps, fitted)
