@@ -1,7 +1,7 @@
-"""Which notebooks a command needs, in what order, with what parameters."""
+"""One notebook to run, and the jobs of a user's plan."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,110 +10,119 @@ import msgspec
 from twowave.errors import Refusal
 from twowave.plans import guards, locks
 from twowave.plans.locks import Lock
-from twowave.plans.plan import Plan
-from twowave.study import chain
+from twowave.results import ownership
+from twowave.results.result import read_if_there
 
-
-@dataclass(frozen=True, eq=False)
-class Job:
-    """One notebook to run. Its files end up in `out / name`."""
-
-    name: str
-    out: Path
-    notebook: Path
-    plan_file: Path
-    plan: Plan
-    parameters: dict[str, Any] = field(default_factory=dict)
-    after: "Job | None" = None
-    exploratory: bool = False
-
-    @property
-    def folder(self) -> Path:
-        return self.out / self.name
+PACKAGE = Path(__file__).resolve().parents[1]
 
 
 @dataclass(frozen=True)
 class Options:
     out: Path | None = None
-    benchmark: Path | None = None
     sensitivity: bool = False
+    trust: bool = False  # whether a notebook that did not come with twowave may run
     overrides: dict[str, int] = field(default_factory=dict)  # of seed and resamples
 
 
-def for_run(plan_files: Sequence[Path], options: Options) -> list[Job]:
-    """The guarded jobs of `twowave run`. No plans means the whole study."""
-    whole = not plan_files
-    files = plan_files or [chain.plan_path(chain.default_root(), name) for name in chain.CHAIN]
-    named = {file.resolve() for file in files}
-    jobs: dict[Path, Job] = {}
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Job:
+    """Its files end up in `out / name`."""
 
-    def add(file: Path) -> Job:
-        if file.resolve() not in jobs:
-            lock = locks.load(file)
-            plan = guards.locked_plan(file, lock)
-            needs = chain.CHAIN[plan.name].needs if plan.study else None
-            after = add(chain.plan_path(chain.root_of(file), needs)) if needs else None
-            if after and after.plan_file.resolve() not in named:
-                _guard_stored_audit(after, lock)
-            jobs[file.resolve()] = for_plan(file, plan, lock, options, after)
-        return jobs[file.resolve()]
+    name: str
+    out: Path
+    notebook: Path
+    plan_file: Path
+    lock: Lock
+    parameters: dict[str, Any]
+    inputs: Sequence[Path] = ()
+    after: "Job | None" = None
+    home: Path | None = None  # for a user's own notebook, the folder that it runs in
+    exploratory: bool = False
+    links: Mapping[str, str] = field(default_factory=dict)  # to other pages, by label
+    credit: str = ""  # HTML for the foot of the page
+    for_a_paper: bool = False  # whether each figure is also saved as a file
 
-    for file in files:
-        add(file)
-    planned = list(jobs.values())
-    if options.benchmark and not any("benchmark" in job.parameters for job in planned):
-        raise Refusal("--benchmark applies only to the study's plans.")
-    extra = [_sensitivity(job) for job in planned if not job.plan.study or job.name == chain.LAST]
-    if options.sensitivity and not extra:
-        raise Refusal(f"Of the study's plans, only {chain.LAST} has a sensitivity page.")
-    # A page that is already there is made again, so that it never describes an older result.
-    planned += [job for job in extra if whole or options.sensitivity or job.folder.exists()]
-    _require_own_folders(planned)
-    return planned
+    @property
+    def folder(self) -> Path:
+        return self.out / self.name
+
+    @property
+    def locked(self) -> bool:
+        return all(self.parameters[key] == getattr(self.lock, key) for key in ("seed", "resamples"))
 
 
-def for_plan(file: Path, plan: Plan, lock: Lock, options: Options, after: Job | None) -> Job:
-    parameters = msgspec.to_builtins(msgspec.structs.asdict(lock)) | options.overrides
-    if plan.study is None:
-        parameters = {k: v for k, v in parameters.items() if k not in locks.STUDY_ONLY}
-        parameters["plan_file"] = str(file.absolute())
-        out = options.out or file.parent / "rendered"
-        return Job(plan.name, out, template("cohort.ipynb"), file, plan, parameters)
-
-    root, link = chain.root_of(file), chain.CHAIN[plan.name]
-    parameters["root"] = str(root)
-    if options.benchmark and link.tables:
-        chain.benchmark_files(options.benchmark, plan.study.originals)
-        parameters["benchmark"] = str(options.benchmark.absolute())
-    # The study that came with the package is not the user's to write into.
-    elsewhere = root == chain.installed_root() and chain.checkout() != root
-    out = options.out or (Path("rendered") if elsewhere else root / "rendered")
-    notebook = chain.notebook_path(root, link.notebook)
-    return Job(plan.name, out, notebook, file, plan, parameters, after)
+def installed_root() -> Path:
+    """The folder whose notebooks/ came with this package: in a wheel, or around an editable install."""
+    bundled = PACKAGE / "bundled"
+    return bundled if bundled.is_dir() else PACKAGE.parents[1]
 
 
 def template(notebook: str) -> Path:
-    return chain.notebook_path(chain.installed_root(), notebook)
+    return installed_root() / "notebooks" / notebook
 
 
-def _sensitivity(job: Job) -> Job:
-    root = chain.root_of(job.plan_file) if job.plan.study else chain.installed_root()
-    parameters = {
-        "plan_file": str(job.plan_file.absolute()),
-        **{name: job.parameters[name] for name in ("plan_sha256", "seed", "resamples")},
-    }
-    notebook = chain.notebook_path(root, "sensitivity.ipynb")
-    name = job.plan.sensitivity_name
-    return Job(name, job.out, notebook, job.plan_file, job.plan, parameters, job, exploratory=True)
+def for_plan(file: Path, options: Options) -> list[Job]:
+    """The guarded jobs of a user's plan: its report and, if wanted, its sensitivity page."""
+    lock = locks.load(file, Lock)
+    plan = guards.locked_plan(file, lock)
+    own = file.with_name(plan.notebook) if plan.notebook else None
+    if own:
+        require_trust(own, options)
+    out = options.out or file.parent / "rendered"
+    report = Job(
+        name=plan.name,
+        out=out,
+        notebook=own or template("cohort.ipynb"),
+        plan_file=file,
+        lock=lock,
+        parameters=parameters(lock, options)
+        | {"plan_file": str(file.absolute())}
+        | _verdicts(out / plan.name, lock),
+        inputs=list(guards.inputs(file, plan).values()),
+        home=own and file.parent.absolute(),
+        for_a_paper=True,
+    )
+    name = f"{plan.name}-sensitivity"
+    # A page that is already there is made again, so that it never describes an older result.
+    if not (options.sensitivity or (out / name).exists()):
+        return [report]
+    report = replace(report, links={"Sensitivity": f"../{name}/report.html"})
+    return [
+        report,
+        sensitivity(report, name, template("sensitivity.ipynb"), report if own else None),
+    ]
 
 
-def _guard_stored_audit(predecessor: Job, lock: Lock) -> None:
-    """A plan that was not asked for runs again, but not so as to hide an altered audit."""
-    if (stored := predecessor.folder / "audit.csv").exists():
-        chain.require_audit(stored, lock.predecessor_audit_sha256)
+def parameters(lock: Lock, options: Options) -> dict[str, Any]:
+    return msgspec.to_builtins(msgspec.structs.asdict(lock)) | options.overrides
 
 
-def _require_own_folders(jobs: Sequence[Job]) -> None:
+def sensitivity(report: Job, name: str, notebook: Path, after: Job | None) -> Job:
+    kept = ("plan_sha256", "seed", "resamples", "earlier_verdicts")
+    given = {key: value for key, value in report.parameters.items() if key in kept}
+    up = {label: address for label, address in report.links.items() if label.startswith("←")}
+    return replace(
+        report,
+        name=name,
+        notebook=notebook,
+        parameters=given | {"plan_file": str(report.plan_file.absolute())},
+        after=after,
+        home=None,
+        exploratory=True,
+        links=up | {"The locked report": f"../{report.name}/report.html"},
+    )
+
+
+def require_trust(notebook: Path, options: Options) -> None:
+    if not options.trust:
+        raise Refusal(
+            f"{notebook} is code, which can do whatever you can. If it is yours, or you have read "
+            "it, add --trust."
+        )
+
+
+def require_own_folders(jobs: Sequence[Job]) -> None:
+    """Before anything runs: no job may replace what another wrote, or what it reads."""
     owners: dict[Path, Job] = {}
     for job in jobs:
         if (owner := owners.setdefault(job.folder.resolve(), job)) is not job:
@@ -121,6 +130,23 @@ def _require_own_folders(jobs: Sequence[Job]) -> None:
         for folder in (job.folder, *job.folder.parents):
             if folder.is_file():
                 raise Refusal(f"{folder} is a file, so the report cannot go in it.")
-        data = job.plan.data and locks.data_file(job.plan_file, job.plan.data)
-        if data and data.resolve() == (job.folder / "audit.csv").resolve():
-            raise Refusal(f"The audit would replace the data, {data}. Choose another --out.")
+        outputs = [(job.folder / name).resolve() for name in ownership.OUTPUTS]
+        for path in (path for each in jobs for path in each.inputs if path.resolve() in outputs):
+            raise Refusal(f"The results would replace the data, {path}. Choose another --out.")
+        ownership.require_own(job.folder, job.lock, locked_run=job.locked)
+
+
+def _verdicts(folder: Path, lock: Lock) -> dict[str, dict[str, str]]:
+    """The verdict before an amendment, where `lock` could not see the result but this run can."""
+    stored = read_if_there(folder)
+    if not (stored and stored.verdict and stored.locked_run and lock.amendments):
+        return {}
+    known = {
+        a["before"]: a["earlier_verdict"] for a in stored.amendments if a.get("earlier_verdict")
+    }
+    ended = dict.fromkeys(stored.hashes.values(), stored.verdict)
+    return {
+        "earlier_verdicts": {
+            a.before: v for a in lock.amendments if (v := (ended | known).get(a.before))
+        }
+    }

@@ -1,7 +1,6 @@
 """Executing one notebook in memory with papermill, and making sure that all of it ran."""
 
 import ast
-import logging
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,9 +14,8 @@ from twowave.analysis import parameters as checks
 from twowave.errors import Refusal
 from twowave.running.kernels import Kernel
 
-# Every failure is reported once, by us.
-for _name in ("papermill", "papermill.translators", "traitlets"):
-    logging.getLogger(_name).setLevel(logging.CRITICAL)
+# The last cell of every run: the next notebook finds no name and no history in the kernel.
+_RESET = "get_ipython().reset()"
 
 
 class _Progress:
@@ -40,10 +38,14 @@ class _Progress:
 
 
 def execute(path: Path, parameters: Mapping[str, Any], kernel: Kernel) -> NotebookNode:
-    notebook = nbformat.read(path, as_version=4)
+    try:
+        notebook = nbformat.v4.upgrade(nbformat.read(path, as_version=4))
+    except (ValueError, nbformat.ValidationError) as error:
+        raise Refusal(f"{path} is not a notebook that can be read: {error}") from None
     declared = _declared(notebook, path)
     for name in parameters:
         checks.require_known(name, declared, path)
+    notebook.cells.append(nbformat.v4.new_code_cell(_RESET))
     progress = _Progress()
     try:
         executed = papermill.execute_notebook(
@@ -67,6 +69,7 @@ def execute(path: Path, parameters: Mapping[str, Any], kernel: Kernel) -> Notebo
         raise Refusal(" ".join([f"{path}: the kernel died ({error}).", *last_words])) from None
     finally:
         progress.end_line()
+    executed.cells.pop()
     for cell in executed.cells:
         failed = any(output.output_type == "error" for output in cell.get("outputs", []))
         if (
