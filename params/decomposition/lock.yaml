@@ -2,42 +2,80 @@
 format_version: 1
 seed: 20261002
 resamples: 20000
-plan_sha256: "57ef33d74a9f4386bf7eaf5de580a292518dab26386a9478a21fc4165b055b14"
+plan_sha256: "d2d51bcc237d827f4307e0de16295bec1a5f9f983362a8105715aebf32a7eb0d"
 input_sha256:
   params/data/counts.csv: "cbc936fd3eb5b9a48915ae96f9d6d0bd5524b07d28e0be72c51c47d1e885c2d2"
   params/data/source_form_audit.csv: "201bc1220bd384e77b71c1a50164e85592677202dfd9c0a5fd17b65eb01062b6"
-  params/persistence/plan.yaml: "8996bb86b2a20eb0a5d911adad0a178e322bc32fccd3af357919a3868a1c5da2"
+  params/persistence/plan.yaml: "08dd9149042ced6607f30b2bef47a007b3bb404ecff27c368f9585111a0eb931"
+history:
+  superseded:
+  - 57ef33d74a9f4386bf7eaf5de580a292518dab26386a9478a21fc4165b055b14
+  settings:
+    format_version: "1"
+    name: '"decomposition"'
+    title: '"Decomposition: does carrying the earlier length over help at all?"'
+    question: '"Does adding everyone''s change to a person''s earlier word count forecast their next count better than ignoring the earlier count?"'
+    labels.baseline: '"Length in 2024"'
+    labels.followup: '"Length in 2025"'
+    labels.unit: '"words"'
+    floor: "0.0"
+    scale: '"identity"'
+    offset: "0.0"
+    forecasts.raw: '"raw"'
+    forecasts.additive: '"additive"'
+    forecasts.source_form: '"source_form"'
+    forecasts.unchanged: '"unchanged"'
+    hold_out: '"case"'
+    level: "0.8"
+    interval: '"percentile"'
+    confidence: "0.95"
+    tie: "1e-12"
+    seed: "20261002"
+    resamples: "20000"
+    rules.first_better: '"Under the fixed comparison, ignoring the earlier count forecasts better than carrying it over in full."'
+    rules.second_better: '"Carrying the earlier count over in full helps to forecast the later one."'
+    rules.not_separated: '"This analysis does not tell the skill of the raw and additive forecasts apart."'
+    limits: '["It is not a preregistration or a fresh confirmation. The plan was written after earlier results on these same people, and after its case scores had been computed, though before any mean was.", "It concerns how much people write, not whether a forecast gets their future identity right, and it shows no cause.", "It does not generalise. The cohort is no probability sample and the folds overlap, so an interval shows only how the result depends on who is in it.", "It says nothing of the development or private test data, on which the method is never run.", "No secondary result can overturn the verdict.", "The source-form contrast repeats known evidence. It is not a new finding."]'
+    primary contrast: '"raw − additive in crps"'
+    secondary contrasts: '["additive − source_form in crps", "raw − additive in absolute_error", "unchanged − additive in absolute_error", "raw − additive in interval_score"]'
 code_sha256:
-  notebooks/2_decomposition.ipynb: "b00e2ae11f61aa296c8207a719060b2f424d37c0ee24add45bc82e272e4f2855"
-  lib/twowave/analysis/__init__.py: "40570c3cb212082ffad8fe81f4ee8f9350972b74eee15afcdc3cb434e48bce64"
-  lib/twowave/analysis/describe.py: "e2e0c4a411c460ee136b7489ad04863c28fcb20b1187ce0d7de5415307e7db28"
-  lib/twowave/analysis/parameters.py: "ec57d495b314904c94d96ab4c5570ef9e035d17c322e34a4fd325ddc4f70eb8e"
-  lib/twowave/analysis/records.py: "61519e5b63f2cf237293b1cf45ddc515c8b2df32fe9ce273ae42b42bb5b3aa08"
-  lib/twowave/analysis/session.py: "3915fb4188287f8aa019bd60a26aac2e534fc3bff0c5b02cb915b62f909e2ab5"
-  lib/twowave/core/__init__.py: "1eaa8d94c7751843176cca38440039cb46f03b618069e2cb4bb4d36268da85a9"
-  lib/twowave/core/arguments.py: "25fc6e9de1cf7bc6560ca1dd74eccf509880d484a9398157271ac229415d8d51"
-  lib/twowave/core/blocks.py: "ccf35979e60364316c2c2aee0f6dc62b833bfc101c6aca190c47f9d015ef0721"
-  lib/twowave/core/fits/__init__.py: "3fbbc22fb03eab975fba1be8bc75d3b8abd6de233260cdcae349b36c8bcd8009"
-  lib/twowave/core/fits/family.py: "daae4574144e0427b510c9a342ecd3a615738a714067917fd0c1e37b1eb427c7"
-  lib/twowave/core/fits/fixed_slope.py: "e016371593f780079811aa524b8723992956cbed5fef858a3d22f9d9dee606f0"
-  lib/twowave/core/fits/one_slope.py: "69d65adfe381c39903696f286cca317fa76bb1deceb6a538718f51ab320adaf7"
-  lib/twowave/core/fits/slopes.py: "50b9d72f5478c8e2ab9bcdf80d8831724288d6b406a0bdabab7d7bd67053476f"
-  lib/twowave/core/intervals/__init__.py: "e39d2ed628512c6428b680475f6b963b15dc18a298dc19e209a4003b3a73ac41"
-  lib/twowave/core/intervals/bootstrap.py: "bcce80befdea17dbe97674f385b9160046f8ba5533c6b893c4526ffff81b4ebe"
-  lib/twowave/core/intervals/comparison.py: "6956130c56ebafc41260cfdc835c1313f3deb03987488a1b6f2a6592197a7607"
-  lib/twowave/core/intervals/resampling.py: "249b05f6047e21a038586b5213cf70691cfd8f8bb2652267d5160b063f567c89"
-  lib/twowave/core/scores.py: "2b88c9837e7705831dacf2e7b98daf07df10d5058ce19e3a26937752a3c4f9f2"
-  lib/twowave/core/scoring.py: "39f99b90ddf4f6fa425e046e0d7da61602a7155008d47a6dadb168e1de57fd1c"
-  lib/twowave/plans/plan.py: "b2cdac2a725a9dbaf7e791b35816a5a2d2400d3bb0749bd0581e2dd07b51b7fe"
-  lib/twowave/study/__init__.py: "d56fe5b4760b80dba93b4c70463b21dc9e36ff60c0d7735fd7a04eaa0dfe0966"
-  lib/twowave/study/benchmark.py: "46a6dc800fc44e0f74215c0392063d2ee43fb36a9bfdea4399b9911b1b159b90"
-  lib/twowave/study/chain.py: "376f1717f58480984e29a5d7cba522da3728adcaa0d9354da4a9f65e66b7c248"
-  lib/twowave/study/checked.py: "f3f30a5eb3c4477d2fe3239e02c3bc0e43ffa559fee481994261140e6468baea"
-  lib/twowave/study/index.py: "5a067bba9940572789c32756e99bf4c85949a8256064e730aacb524744e37f85"
-  lib/twowave/study/inputs.py: "d8dc75c88eb3314d2a11ce3608ecdc693845bd7944c762978b7f18d77294125b"
-  lib/twowave/study/layouts.py: "436b830c0f49ec63140623ecaaaa0c0d0521981e2235203a3642490046a7e6d5"
-  lib/twowave/study/source_form.py: "84bd471cf4c2b14f3d33ff40a438f116d8c18bda3986495a3c6db6b365bd5ae8"
-  lib/twowave/study/start.py: "4f6a082bb7bf70dc2cc57dbd4dac6f1a0327dd566cdcd211812a28d1939d47bc"
-  lib/twowave/study/words.py: "85782f1b8f7a21262c9ac0b005ddb5c30927a3954a1e3bde9f2002b4a5608c8e"
+  notebooks/2_decomposition.ipynb: "aa3c3a4bfe41104372fa815754403f1d143d77644e08ee3debcc171e53b4a429"
+  lib/twowave/analysis/describe.py: "6da41ac94ab608e817759c8ef693f5bd360cb7c13f49c0c2034c184d407bb4d1"
+  lib/twowave/analysis/forecasting.py: "5b8498b288049f34dbc34a852216925d502f907bd9ec76b8dfba14b3394a0560"
+  lib/twowave/analysis/scored.py: "58fc8c73e31bdc144c643b4b0340e8925126f97e97bee3b527ead842ae030877"
+  lib/twowave/core/arguments.py: "cbec4d25dc61840e2cd092836898f252053839d39bae776c7ad7d3ce1d709b12"
+  lib/twowave/core/blocks.py: "d066592d26a71fc892bfb56980b44f9fdf2202f7f9d59bd523f8736961251fb9"
+  lib/twowave/core/bounds.py: "524f7da057f58176a9da565c8d0d4069309adfdddd095e73dd1ed635685f516a"
+  lib/twowave/core/cases.py: "bc4f420000cdee14471ae7d26475628bc74a84f432b997f9e86a904f26141ef3"
+  lib/twowave/core/fits/family.py: "2c9bb3d131ff4a69be0fb3a6120ce5595c2140a3d2fcba0c2f3c4817d779a993"
+  lib/twowave/core/fits/fixed_slope.py: "8525b8124aec6be577320f96ce45e793886e2fb211e5747c9a53ef2479a9de30"
+  lib/twowave/core/fits/least_squares.py: "870dec55885cda405a5902539d88a5ec8584b032bb1a51f5f4f0ed14d8135577"
+  lib/twowave/core/fits/one_slope.py: "6cd419ac2d62759e20ff564cc8971c7bee4c769bdaa98471dbc3b6f35e6f0e93"
+  lib/twowave/core/fits/regression.py: "4b28176e3882e841a8673e5537d412a02c002de8ea47aab40c79b3cc32995767"
+  lib/twowave/core/fits/shifted.py: "0a7fdcd0bbb0b4abeee02fe01abe8d957eaa468dcf6f68b98ec238fae6a59baf"
+  lib/twowave/core/fits/slopes.py: "58283d6f1f3e3c29e6fd7def87231b0c5a16d7cd0a0650c1e0f39a5bca4d04c9"
+  lib/twowave/core/fits/spread.py: "a8f3d35cd5bd962829ba6a1cfaf23e1590a8f469cab0e89a6caa6c221d573b14"
+  lib/twowave/core/forecasts/__init__.py: "c21be93dd5aee8335208656ccd475ebb47152dee4d4dede562b5bced0d25e3d6"
+  lib/twowave/core/forecasts/linear.py: "85cd03aed65479b0e1781db26959d54b7970b11611109c5174cf0207c8c8d3c9"
+  lib/twowave/core/forecasts/stored.py: "ab049c712ededaa04c53da416b483d593ca67894a0f588f22e37f61d8746c555"
+  lib/twowave/core/forecasts/unchanged.py: "14b4c6ed69dd9354ad0ab2c5c665e92b16e8ed963ba0b2c44e08bc4c63cc2cf8"
+  lib/twowave/core/intervals/bootstrap.py: "668a650ac2978966b2407a4175a528c5abfd8de850802dc2359474b2ae2ea3c2"
+  lib/twowave/core/intervals/comparison.py: "2a0850403592d0fc3a8a15f704c3f6c95c108d8819168d28a332fe2799012b90"
+  lib/twowave/core/intervals/contrasts.py: "75b3ac0e32493918bf526999539cd7a3995496043d55b136659f4743e0058202"
+  lib/twowave/core/intervals/influence.py: "7b583082263cc9e4d7cfb3ec0df65a752e8e6219508ab60a0c8c3312f29f2e3f"
+  lib/twowave/core/intervals/refitting.py: "4f445ae422a36a1c919a06d39d5efc4c06bfdc47d93fd9310765d6ac15c5f1e0"
+  lib/twowave/core/intervals/resampling.py: "a37ec776b704df5e55448cd1878955e17218fe21bc0a6d5f21ca54a930327fc5"
+  lib/twowave/core/library.py: "b52b2a8ed71019064f627b9177a788300131854e3753ceb32dbea6884ee80aa2"
+  lib/twowave/core/protocol.py: "6b65fc60d8c7b34c736fc5fc9f6c7861163311c348bc0bf8779ad2df409dcec4"
+  lib/twowave/core/scores.py: "97bafd47704062bd0a45f2ec439328a208a809ed3992ae5871eb887fc4223399"
+  lib/twowave/core/scoring.py: "7b62883362eb06246ac30543df92068ccd28543f3e3a49fc984553c27a6bb6bb"
+  lib/twowave/plans/plan.py: "110a62ab2424abff5473d961453994f8c5fd4bc5db1d86d79768780b3f035c67"
+  lib/twowave/study/benchmark.py: "4026d78cc11ac0a802d1629b0385964faaaa82891879c0589eece6edf0b867b1"
+  lib/twowave/study/checked.py: "97de8848e6e72dd9b65939f8386fb2ba8e8f7d1a79d363f9e70ec1c28f9e2b21"
+  lib/twowave/study/inputs.py: "d70b7c3c8d624923a1dba38cfcfa839d8577d5f5e079ed80e5eba80f7b8d424a"
+  lib/twowave/study/layouts.py: "f8e59cd067a9874f280231b4f55bac5104afc503ba5abac507db0c107bea4b55"
+  lib/twowave/study/source_form.py: "70f48fb2526e96f5dfc204be5154304051c2eabbf058e14883e1e46a9aee2390"
+  lib/twowave/study/start.py: "682f4f500b1b84cb7c93abaae86a20cf3091c722f0d2c4213f6443028d001d1d"
+  lib/twowave/study/words.py: "2c68ebb1601a86d2f8b624f2d541f09cb68948d7235582987ee1b631eb86befb"
 audit_sha256: "b9dec6d552f116ecef9344b4ae8762dbbd1ac1b458bc2fb296aed5295ec0aa8d"
-figures_sha256: "d385e6f7acd85cac8cf36fefe9aebb8e6e8b8fa135f1931621a1e649bce43b6e"
+figures_sha256: "7e50497c4c7f12baae65a3b33871ec1ded3880223ed0feeb860961c9ecd8c735"

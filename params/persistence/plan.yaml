@@ -2,7 +2,7 @@
 format_version: 1
 name: persistence
 title: "Persistence: does the form of a text add to its length?"
-question: To forecast how many words someone writes next year, is it better to lean on people whose text looks like theirs than to add everyone's change to their earlier count?
+question: To forecast how many words someone writes next year, is it better to lean on people with similar counts of words and lines than to add everyone's change to their earlier count?
 labels:
   baseline: Length in 2024
   followup: Length in 2025
@@ -25,9 +25,9 @@ seed: 20261002
 resamples: 20000
 
 rules:
-  second_better: Leaning on people whose text has a similar form improves on simply carrying the earlier count over.
+  second_better: Leaning on people with similar counts improves on simply carrying the earlier count over.
   not_separated: This analysis does not tell the skill of the additive and source-form forecasts apart.
-  first_better: In this fixed comparison, simply carrying the earlier count over beats leaning on similar texts.
+  first_better: Under the fixed comparison, simply carrying the earlier count over beats leaning on people with similar counts.
 
 limits:
   - It is not a preregistration or a fresh confirmation. The plan was written after earlier results on these same people.
@@ -38,11 +38,12 @@ limits:
 
 amendments:
   - inherited_column_holds: additive
-    reason: This plan cannot pass as written. One guard requires raw CRPS to match an inherited column that, despite its name, holds additive CRPS. The study stopped there. We check that column against what it holds, change nothing else, and carry the plan out.
+    reason: This plan cannot pass as written. One of its checks requires raw CRPS to match an inherited column that, despite its name, holds additive CRPS. The study stopped there. We check that column against what it holds, change nothing else, and carry the plan out.
 
 study:
   locked: 2026-10-02 09:03:16 UTC
-  why: Earlier work favoured a forecast that leans on people with similar texts (source form). Would simply adding everyone's change to the earlier count (additive) do as well?
+  why: Earlier work favoured a forecast that leans on people with similar counts of words, distinct words and lines (source form). Would simply adding everyone's change to the earlier count (additive) do as well?
+  caution: That repeats known evidence, and is no finding. The study abandoned this plan when a check showed that the earlier work had already made this comparison, under a mislabelled column. We correct that check and carry the plan out.
   cases: 150
   id_prefix: train_
   inherited_column_holds: raw
@@ -58,7 +59,7 @@ study:
     - planned: Forecast by the raw and additive distributions, with a floor of 0, and by the unchanged count. Tune nothing.
       done: Each case from the other 149.
     - planned: Report CRPS, absolute error, the 80% intervals, five paired contrasts, the correlation and the distributions of the counts.
-      done: All are on this page, in result.json, or case by case in audit.csv.
+      done: On this page and in result.json, and case by case in audit.csv. Source form has only its inherited CRPS.
     - planned: Guard this plan.
       done: Our restatement is guarded, with our implementation. The original's hash is recorded.
       status: stand-in
@@ -69,5 +70,6 @@ study:
     benchmark commit: "9b6a766712583fec8d3182957260b1123fbfa146"
     data/train.csv: "720aea3c4a9f7ad96ff3960ad6faa36991e1771dc43793c9e16e33b583bd4a48"
     scripts/evaluate_predictions.py: "1236dbcca70129f6200c2703dd67649dbfa760a2a7f74402fa1d3d956b97b2ae"
+    source-form implementation: "721815303644b0da611732496207609f26cd421ae28f9f00d1563d3fe473195f"
     source-form audit: "b2de65f50f20584c866a113b84cf98b40aa4ed0e972e9db36494753dbcee0c0e"
     persistence plan: "13e8737f02b1546d08e8d51998b115a5500ac5621910204c97f0f13258685ebb"

@@ -48,7 +48,7 @@ study:
     - planned: Read the decomposition's 150-row audit and no other data.
       done: Only that file is read. Its hash is the one that the study published.
     - planned: Guard this plan, and the decomposition's plan, implementation and audit.
-      done: The plans are our restatements and the implementation is ours. The originals' hashes are recorded where they are known.
+      done: The plans are our restatements and the implementation is ours. The originals' hashes are recorded.
       status: stand-in
     - planned: Require raw and additive CRPS to reproduce the audit to six decimals.
       done: Recomputed from the counts, case by case.
@@ -57,7 +57,8 @@ study:
     - planned: Fit each slope without the held-out case and the case that it moves. Do not tune, limit or round it.
       done: Least squares on the other 148, or 0 if their baselines are equal. Forecasts have a floor of 0.
     - planned: Report six paired contrasts, each forecast's coverage and width, and the distribution of the slopes.
-      done: All are on this page, in result.json, or case by case in audit.csv.
+      done: On this page and in result.json. Source form has no coverage or width here, since the one input holds only its CRPS.
   originals:  # SHA-256 of the files that the study itself used
     decomposition plan: "8071914fd204beefeabd294fac7e3f1b00dceeba50c0372ffbd5498b2d136861"
+    decomposition implementation: "e8a055f2f0ca0be65bc898caeadcef3f901c57b84fca6d323f6cbe50f44bc98d"
     shrinkage plan: "ca69f562c3a78e34ed5cb9997a1ac6816492bf5273cda4686a3a92a8fb22fd92"

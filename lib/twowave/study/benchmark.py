@@ -7,11 +7,10 @@ from types import ModuleType
 
 import pandas as pd
 
-from twowave.analysis.records import Check
 from twowave.errors import Refusal
 from twowave.plans import locks
-from twowave.study import chain, source_form, words
-from twowave.study import layouts as audits
+from twowave.results.result import Check
+from twowave.study import chain, layouts, source_form, words
 from twowave.study.chain import EVALUATOR, TRAIN
 
 
@@ -36,7 +35,7 @@ def count(
 def tables(counts: pd.DataFrame) -> dict[str, str]:
     """The text of the two tables that the project ships."""
     inherited = source_form.inherited_audit(counts)
-    return {chain.COUNTS: audits.dumps(counts), chain.INHERITED: audits.dumps(inherited)}
+    return {chain.COUNTS: layouts.dumps(counts), chain.INHERITED: layouts.dumps(inherited)}
 
 
 def verify(benchmark: Path | None, root: Path, originals: Mapping[str, str]) -> list[Check]:

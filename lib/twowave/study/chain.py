@@ -1,23 +1,30 @@
 """The study's three plans: where their files are, what each reads, and what each guards."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from twowave.errors import Refusal
-from twowave.plans import locks
-from twowave.plans.plan import Plan
+from twowave.plans import code, guards, locks
+from twowave.running.jobs import PACKAGE, installed_root
+from twowave.study import records
+from twowave.study.records import StudyLock, StudyPlan
 
-PACKAGE = Path(__file__).resolve().parents[1]
 COUNTS = "params/data/counts.csv"
 INHERITED = "params/data/source_form_audit.csv"
 COMMIT = "benchmark commit"
 TRAIN = "data/train.csv"
 EVALUATOR = "scripts/evaluate_predictions.py"
 
-# The modules that decide a figure or a guard. Tables, plots and pages are free to change.
-COMPUTING = ("core/**/*.py", "study/*.py", "analysis/*.py", "plans/plan.py")
+# The modules that decide a figure. Reading users' files, tables, plots and pages are free to change.
+COMPUTING = (
+    "core/**/[a-z]*.py",
+    "core/forecasts/__init__.py",
+    "plans/plan.py",
+    *(f"analysis/{name}.py" for name in ("describe", "forecasting", "scored")),
+    *(f"study/{name}.py" for name in ("benchmark", "checked", "inputs", "layouts")),
+    *(f"study/{name}.py" for name in ("source_form", "start", "words")),
+)
 
 
 class Link(NamedTuple):
@@ -35,10 +42,14 @@ CHAIN = {
 LAST = "shrinkage"
 
 
-def installed_root() -> Path:
-    """The study that came with this package: inside a wheel, or around an editable install."""
-    bundled = PACKAGE / "bundled"
-    return bundled if bundled.is_dir() else PACKAGE.parents[1]
+def locked_plan(file: Path, lock: StudyLock) -> StudyPlan:
+    """The plan, if it, its inputs and the code are as the lock has them."""
+    guards.require_plan(file, lock)
+    plan, root = records.load(file), root_of(file)
+    locks.require_all(input_hashes(root, plan), lock.input_sha256, locks.amend_or_restore(file))
+    remedy = f"If the results still reproduce, `{locks.command('lock', file)}` will pin it."
+    locks.require_all(code_hashes(root, plan.name), lock.code_sha256, remedy)
+    return plan
 
 
 def checkout() -> Path | None:
@@ -66,7 +77,7 @@ def notebook_path(root: Path, notebook: str) -> Path:
     return (root if (root / "notebooks").is_dir() else installed_root()) / "notebooks" / notebook
 
 
-def input_hashes(root: Path, plan: Plan) -> dict[str, str]:
+def input_hashes(root: Path, plan: StudyPlan) -> dict[str, str]:
     if plan.name not in CHAIN:
         raise Refusal(f"The study has no plan named {plan.name!r}.")
     link = CHAIN[plan.name]
@@ -80,10 +91,12 @@ def input_hashes(root: Path, plan: Plan) -> dict[str, str]:
 def code_hashes(root: Path, name: str) -> dict[str, str]:
     """The implementation, file by file, with that of the plan whose audit it reads."""
     notebooks = [CHAIN[plan].notebook for plan in (name, CHAIN[name].needs) if plan]
-    hashes = {f"notebooks/{file}": _cells_sha256(notebook_path(root, file)) for file in notebooks}
+    hashes = {
+        f"notebooks/{file}": code.notebook_sha256(notebook_path(root, file)) for file in notebooks
+    }
     modules = {p.relative_to(PACKAGE).as_posix(): p for g in COMPUTING for p in PACKAGE.glob(g)}
     for module in sorted(modules):
-        hashes[f"lib/twowave/{module}"] = locks.sha256(modules[module].read_text("utf-8"))
+        hashes[f"lib/twowave/{module}"] = code.module_sha256(modules[module])
     return hashes
 
 
@@ -104,17 +117,6 @@ def benchmark_files(path: Path, originals: Mapping[str, str]) -> tuple[Path, Pat
 
 def require_audit(path: Path, expected: str) -> None:
     locks.require(path, locks.file_sha256(path), expected, "`twowave run` will write it afresh.")
-
-
-def _cells_sha256(path: Path) -> str:
-    """Of the code cells alone, so that prose, outputs and metadata can change freely."""
-    locks.require_file(path)
-    try:
-        cells = json.loads(path.read_bytes())["cells"]
-        code = ["".join(cell["source"]).strip() for cell in cells if cell["cell_type"] == "code"]
-    except (ValueError, KeyError, TypeError):
-        raise Refusal(f"{path} is not a notebook that can be read.") from None
-    return locks.sha256(json.dumps([source for source in code if source]))
 
 
 def _holds_study(path: Path) -> bool:

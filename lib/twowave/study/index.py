@@ -1,57 +1,80 @@
 """The study's first page, from the results of its plans."""
 
+import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+import msgspec
 
-from twowave.display import plots, text, wording
+from twowave.display import marks, plots, text
 from twowave.display.canvas import canvas, svg
-from twowave.plans.plan import Labels
-from twowave.running.pages import TEMPLATES
-from twowave.study.chain import CHAIN
+from twowave.display.figures import row_heights
+from twowave.results import wording
+from twowave.results.result import Result, read_if_there
+from twowave.running.statement import page
+from twowave.study.chain import CHAIN, LAST
+from twowave.study.schedule import CREDIT
+
+# What the last plan's verdict says of the title's question.
+ANSWERS = {
+    "not_separated": "The study could not show that it does.",
+    "second_better": "Yes, in part.",
+    "first_better": "No.",
+}
 
 
-def render(results: Mapping[str, Mapping[str, Any]], *, sensitivity: bool) -> str:
-    """`results` holds the plans that have been run, in order."""
-    steps: list[dict[str, Any]] = []
-    means: dict[str, float] = {}
-    for name, result in results.items():
-        primary = next(contrast for contrast in result["contrasts"] if contrast["primary"])
-        contrast = wording.contrast(primary["first"], primary["second"])
-        steps.append(
-            {
-                **primary,
-                "plan": name,
-                "number": list(CHAIN).index(name) + 1,
-                "name": f"{list(CHAIN).index(name) + 1}. {contrast}",
-                "result": result,
-                "headline": wording.headline(
-                    result["verdict"], primary["first"], primary["second"]
-                ),
-                "estimate": text.estimate(primary),
-                "confidence": text.level(result["settings"]["confidence"]),
-                "contrast": contrast,
-            }
+def render(out: Path, files: Mapping[Path, bytes]) -> str:
+    """Of the plans just run, and of those that an earlier run left in the same folder."""
+    results = {}
+    for name in CHAIN:
+        path = out / name / "result.json"
+        found = (
+            Result.of(json.loads(files[path]), path) if path in files else read_if_there(out / name)
         )
-        means |= {m: found["crps"] for m, found in result["methods"].items() if found["crps"]}
-    means = dict(sorted(means.items(), key=lambda item: item[1]))
-    labels = Labels(**steps[0]["result"]["labels"])
+        if found and "study" in found.extra:
+            results[name] = found
+    steps = [_step(name, result) for name, result in results.items()]
+    sensitivity = out / "sensitivity" / "report.html"
+    return page(
+        "index.html.j2",
+        Path(__file__).parent,
+        steps=steps,
+        last=results.get(LAST),
+        answers=ANSWERS,
+        figure=_figure(results, steps),
+        sensitivity=sensitivity in files or sensitivity.exists(),
+        not_run=[name for name in CHAIN if name not in results],
+        credit=CREDIT,
+    )
+
+
+def _step(name: str, result: Result) -> dict[str, Any]:
+    c, number = result.primary, list(CHAIN).index(name) + 1
+    return msgspec.to_builtins(c) | {
+        "plan": name,
+        "number": number,
+        "name": f"{number}. {wording.contrast(c.first, c.second)}",
+        "result": result,
+        "study": result.extra["study"],
+        "estimate": text.estimate(c),
+        "confidence": text.level(result.settings["confidence"]),
+        "contrast": wording.contrast(c.first, c.second),
+    }
+
+
+def _figure(results: Mapping[str, Result], steps: list[dict[str, Any]]) -> str:
+    found = {
+        m: s["crps"] for result in results.values() for m, s in result.means.items() if s["crps"]
+    }
+    means, labels = dict(sorted(found.items(), key=lambda item: item[1])), steps[0]["result"].labels
     alt = "Mean CRPS: {}. Primary intervals: {}.".format(
-        ", ".join(f"{wording.METHODS[name]} {text.number(mean)}" for name, mean in means.items()),
+        ", ".join(f"{wording.label(name)} {text.number(mean)}" for name, mean in means.items()),
         "; ".join(f"{step['contrast']}, {step['estimate'][1]}" for step in steps),
     )
-    with canvas([0.42 * len(means), 0.42 * len(steps)]) as (above, below):
-        plots.methods(means, labels=labels, ax=above).set_title("The forecasts", weight="bold")
-        plots.contrasts(steps, labels=labels, ax=below).set_title("The verdicts", weight="bold")
-        drawn = svg(above, "overview", alt)
-
-    environment = Environment(loader=FileSystemLoader(TEMPLATES), undefined=StrictUndefined)
-    html = environment.get_template("index.html.j2").render(
-        steps=steps,
-        figure=drawn,
-        unit=labels.unit,
-        sensitivity=sensitivity,
-        not_run=[name for name in CHAIN if name not in results],
-    )
-    return html.strip() + "\n"
+    with canvas(row_heights([list(means), steps])) as (above, below):
+        plots.methods(means, labels=labels, ax=above)
+        plots.contrasts(steps, styles=marks.styles(means), labels=labels, ax=below)
+        above.set_title("The forecasts", weight="bold")
+        below.set_title("The verdicts", weight="bold")
+        return svg(above, "overview", alt)

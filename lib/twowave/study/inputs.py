@@ -5,14 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from twowave.analysis import describe as analysis
-from twowave.analysis.records import Check
 from twowave.cohorts.cohort import Cohort
+from twowave.core.arguments import Floats
+from twowave.core.forecasts.stored import Stored
+from twowave.core.library import evaluate
 from twowave.errors import Refusal
-from twowave.plans.plan import Plan, Study
-from twowave.study import chain, source_form
-from twowave.study import layouts as audits
+from twowave.results.result import Check
+from twowave.study import chain, layouts, source_form
 from twowave.study.checked import Table
+from twowave.study.records import StudyPlan
 
 MARGINAL = "word_count_marginal_crps"
 SOURCE_FORM = "word_count_source_form_only_crps"
@@ -21,20 +22,21 @@ SOURCE_FORM = "word_count_source_form_only_crps"
 @dataclass(frozen=True)
 class Inputs:
     cohort: Cohort
-    source_form: pd.DataFrame  # as stored: one column, crps
+    source_form: Stored
     checks: list[Check]
     # The inherited column beside what it might hold, and how many cases each candidate matches.
     evidence: pd.DataFrame | None = None
     matches: dict[str, int] | None = None
 
 
-def from_counts(root: Path, plan: Plan, study: Study) -> Inputs:
+def from_counts(root: Path, plan: StudyPlan) -> Inputs:
     """For persistence and decomposition: the count table and the inherited audit."""
+    study = plan.study
     table, inherited = Table(root / chain.COUNTS, study), Table(root / chain.INHERITED, study)
     cohort = _cohort(table)
-    counts = {column: table.counts(column) for column in [*source_form.FEATURES, audits.FOLLOWUP]}
+    counts = {column: table.counts(column) for column in [*source_form.FEATURES, layouts.FOLLOWUP]}
     for column, values in [
-        (audits.BASELINE, cohort.baseline),
+        (layouts.BASELINE, cohort.baseline),
         ("word_count_observed", cohort.followup),
     ]:
         inherited.counts(column)
@@ -42,7 +44,7 @@ def from_counts(root: Path, plan: Plan, study: Study) -> Inputs:
     refitted = source_form.inherited_audit(pd.DataFrame({"id": table.ids, **counts}))
     inherited.require(SOURCE_FORM, refitted[SOURCE_FORM], "source-form CRPS")
 
-    crps = {name: analysis.evaluate(plan, cohort, name)["crps"] for name in ("raw", "additive")}
+    crps = _recomputed(plan, cohort)
     matches = {name: int(inherited.matches(MARGINAL, crps[name]).sum()) for name in crps}
     written = holds = study.inherited_column_holds
     for amendment in plan.amendments:
@@ -68,16 +70,16 @@ def from_counts(root: Path, plan: Plan, study: Study) -> Inputs:
     return Inputs(cohort, _stored(inherited, SOURCE_FORM), checks, evidence, matches)
 
 
-def from_audit(path: Path, plan: Plan, study: Study) -> Inputs:
+def from_audit(path: Path, plan: StudyPlan) -> Inputs:
     """For shrinkage: the decomposition's audit, and nothing else."""
-    audit = Table(path, study)
+    audit = Table(path, plan.study)
     cohort = _cohort(audit)
-    crps = {name: analysis.evaluate(plan, cohort, name)["crps"] for name in ("raw", "additive")}
+    crps = _recomputed(plan, cohort)
     for name, values in crps.items():
-        audit.require(audits.crps_column(name), values, f"recomputed {name} CRPS")
-    column = audits.crps_column("source_form")
-    implied = crps["additive"] - audit.numbers(audits.ADDITIVE_GAP)
-    audit.require(column, implied, f"additive CRPS minus {audits.ADDITIVE_GAP}", roundings=2)
+        audit.require(layouts.crps_column(name), values, f"recomputed {name} CRPS")
+    column = layouts.crps_column("source_form")
+    implied = crps["additive"] - audit.numbers(layouts.ADDITIVE_GAP)
+    audit.require(column, implied, f"additive CRPS minus {layouts.ADDITIVE_GAP}", roundings=2)
     checks = [
         _cases_check(len(cohort)),
         Check("Raw and additive CRPS reproduce the stored values, case by case"),
@@ -86,24 +88,17 @@ def from_audit(path: Path, plan: Plan, study: Study) -> Inputs:
     return Inputs(cohort, _stored(audit, column), checks)
 
 
-def from_own_audit(path: Path, plan: Plan, study: Study) -> tuple[Cohort, analysis.Scores]:
-    """For the sensitivity page: all of a plan's scores again, checked against its audit."""
-    audit = Table(path, study)
-    cohort = _cohort(audit)
-    scores: dict[str, pd.DataFrame] = {
-        n: analysis.evaluate(plan, cohort, n) for n in plan.forecasts if n != "source_form"
-    }
-    for name in plan.distributions:
-        audit.require(audits.crps_column(name), scores[name]["crps"], f"recomputed {name} CRPS")
-    return cohort, scores | {"source_form": _stored(audit, audits.crps_column("source_form"))}
+def _recomputed(plan: StudyPlan, cohort: Cohort) -> dict[str, Floats]:
+    x, y, bounds = cohort.baseline, cohort.followup, plan.bounds_and_scale
+    return {n: evaluate(x, y, n, **bounds)["crps"].to_numpy() for n in ("raw", "additive")}
 
 
-def _stored(table: Table, column: str) -> pd.DataFrame:
-    return pd.DataFrame({"crps": table.numbers(column)})
+def _stored(table: Table, column: str) -> Stored:
+    return Stored("source_form", source_form.DESCRIPTION, {"crps": table.numbers(column)})
 
 
 def _cohort(table: Table) -> Cohort:
-    return Cohort(table.ids, table.counts(audits.BASELINE), table.counts(audits.FOLLOWUP))
+    return Cohort(table.ids, table.counts(layouts.BASELINE), table.counts(layouts.FOLLOWUP))
 
 
 def _cases_check(cases: int) -> Check:

@@ -1,12 +1,14 @@
 """The study's audit files: its column names, its order, and six decimals."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
-from twowave.analysis.describe import Scores
 from twowave.cohorts.cohort import Cohort
 from twowave.core.arguments import Floats
 
+Scores = Mapping[str, pd.DataFrame]
 NAMES = {
     "raw": "raw_marginal",
     "additive": "additive_persistence",

@@ -1,13 +1,16 @@
-"""The inherited comparator: the additive forecast, weighted towards texts of similar form."""
+"""The inherited comparator: the additive forecast, weighted towards cases with similar counts."""
 
 import numpy as np
 import pandas as pd
 
 from twowave.core.arguments import Floats
-from twowave.core.fits.family import Family
+from twowave.core.bounds import Bounds
+from twowave.core.cases import gather
+from twowave.core.forecasts import KINDS
 from twowave.core.scores import Distributions
-from twowave.core.scoring import fold_values, score
+from twowave.core.scoring import Scoring
 
+DESCRIPTION = "does as additive does, but leans on people with similar counts of words and lines"
 FEATURES = ["source_word_count", "source_distinct_word_count", "source_line_count"]
 NEIGHBOURS = 30
 PRIOR_WEIGHT = 30
@@ -27,18 +30,20 @@ def fold_weights(features: Floats, case: int) -> Floats:
 
 def inherited_audit(counts: pd.DataFrame) -> pd.DataFrame:
     """The word-count columns of the audit that the first two plans inherit."""
-    family = Family(counts["source_word_count"], counts["observed_word_count"], floor=FLOOR)
+    cases = gather(counts["source_word_count"], counts["observed_word_count"], Bounds(floor=FLOOR))
     features = np.log1p(counts[FEATURES].to_numpy(np.float64))
-    cases = np.arange(len(family))
-    weights = np.array([fold_weights(features, case) for case in range(len(family))])
-    forecasts = Distributions.weighted(fold_values(family, "additive", cases), weights)
+    weights = np.array([fold_weights(features, case) for case in cases.rows])
+    additive = KINDS["additive"]()
+    # A fixed slope learns nothing from the held-out case, so one fit serves every fold.
+    values = np.asarray(additive.fit(cases)(cases))[~np.eye(len(cases), dtype=bool)]
+    forecasts = Distributions.weighted(values.reshape(weights.shape), weights)
     return pd.DataFrame(
         {
             "id": counts["id"],
-            "source_word_count": family.x,
-            "word_count_observed": family.y,
+            "source_word_count": cases.baseline,
+            "word_count_observed": cases.followup,
             # Additive under a name that says marginal, as in the study's own audit.
-            "word_count_marginal_crps": score(family, "additive")[0],
-            "word_count_source_form_only_crps": forecasts.crps(family.y),
+            "word_count_marginal_crps": Scoring(cases).table(additive)["crps"],
+            "word_count_source_form_only_crps": forecasts.crps(cases.followup),
         }
     )

@@ -1,0 +1,149 @@
+"""The study's jobs, in the order that its plans need, and pinning them again after a change."""
+
+import json
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from twowave.errors import Refusal
+from twowave.plans import code, history, locks
+from twowave.plans.locks import History
+from twowave.results.result import read_if_there
+from twowave.running import jobs
+from twowave.running.jobs import Job, Options
+from twowave.study import chain, records
+from twowave.study.records import StudyLock, StudyPlan
+
+CREDIT = """\
+The plans are from <a href="https://github.com/jasonjeffreyjones/virtual-csserg">Predict the Self</a>,
+restated in our own words. The data are from
+<a href="https://github.com/jasonjeffreyjones/predict-future-selves">You Can Predict Future Selves
+with AI (or Without AI)</a> by Dr. Jason Jeffrey Jones, under
+<a href="https://creativecommons.org/licenses/by-nc-sa/4.0/">CC BY-NC-SA 4.0</a>.
+We reduced the text to counts; the tables and audits carry the same licence."""
+
+
+def for_run(files: Sequence[Path], options: Options, benchmark: Path | None = None) -> list[Job]:
+    """The guarded jobs of those plans, each after the one whose audit it needs."""
+    named = {file.resolve() for file in files}
+    found: dict[Path, Job] = {}
+
+    def add(file: Path) -> Job:
+        if file.resolve() not in found:
+            lock = locks.load(file, StudyLock)
+            plan = chain.locked_plan(file, lock)
+            needs = chain.CHAIN[plan.name].needs
+            after = add(chain.plan_path(chain.root_of(file), needs)) if needs else None
+            # A plan that was not asked for runs again, but not so as to hide an altered audit.
+            audit = after and after.plan_file.resolve() not in named and after.folder / "audit.csv"
+            if audit and audit.exists():
+                chain.require_audit(audit, lock.predecessor_audit_sha256)
+            found[file.resolve()] = _job(file, plan, lock, options, after, benchmark)
+        return found[file.resolve()]
+
+    for file in files:
+        add(file)
+    planned = list(found.values())
+    last = [job for job in planned if job.name == chain.LAST]
+    if options.sensitivity and files and not last:
+        raise Refusal(f"Of the study's plans, only {chain.LAST} has a sensitivity page.")
+    return planned + [
+        jobs.sensitivity(
+            job, "sensitivity", _notebook(job.plan_file, "sensitivity.ipynb", options), job.after
+        )
+        for job in last
+        if options.sensitivity or (job.out / "sensitivity").exists()
+    ]
+
+
+def relock(
+    root: Path, named: Collection[Path], reason: str, options: Options
+) -> dict[Path, StudyLock]:
+    """Re-pin the whole chain, since its plans guard one another, if all of it reproduces."""
+    changed: dict[Path, StudyLock] = {}
+    planned: dict[str | None, Job] = {}
+    for name, link in chain.CHAIN.items():
+        file = chain.plan_path(root, name)
+        if not locks.beside(file).exists():
+            raise Refusal(
+                f"{locks.beside(file)} is missing. Restore it: it holds what must reproduce."
+            )
+        old, plan = locks.load(file, StudyLock), records.load(file)
+        edited = locks.plan_sha256(file) != old.plan_sha256
+        if edited and file not in named:
+            raise Refusal(f"{file} has changed. Restore it, or name it in this command too.")
+        new = _amended(file, plan, old, reason)
+        if edited and new.code_sha256 == old.code_sha256:
+            # Figures may follow an amended plan, but an amendment never excuses changed code.
+            new = replace(new, figures_sha256="")
+        if new != old:
+            changed[file] = new
+        planned[name] = _job(file, plan, new, options, planned.get(link.needs), None)
+    if not changed:
+        return {}
+
+    from twowave.running.batch import running
+
+    with running(list(planned.values())) as finished:
+        for done in finished:
+            if (file := done.job.plan_file) in changed:
+                figures = json.loads(done.files["result.json"])["hashes"]["figures"]
+                changed[file] = replace(changed[file], figures_sha256=figures)
+    return changed
+
+
+def _amended(file: Path, plan: StudyPlan, old: StudyLock, reason: str) -> StudyLock:
+    root = chain.root_of(file)
+    inputs, stored = chain.input_hashes(root, plan), read_if_there(root / "rendered" / plan.name)
+    changes = history.amendments(
+        file, plan, old, inputs, reason, stored.verdict if stored else None
+    )
+    if changes and not reason:
+        history.refuse_without_reason(file, changes)
+    return replace(
+        old,
+        seed=plan.seed,
+        resamples=plan.resamples,
+        plan_sha256=locks.plan_sha256(file),
+        input_sha256=inputs,
+        amendments=[*old.amendments, *changes],
+        history=replace(old.history or History(), settings=history.settings(plan)),
+        code_sha256=chain.code_hashes(root, plan.name),
+    )
+
+
+def _job(
+    file: Path,
+    plan: StudyPlan,
+    lock: StudyLock,
+    options: Options,
+    after: Job | None,
+    benchmark: Path | None,
+) -> Job:
+    root, link = chain.root_of(file), chain.CHAIN[plan.name]
+    parameters = jobs.parameters(lock, options) | {"root": str(root)}
+    if benchmark and link.tables:
+        chain.benchmark_files(benchmark, plan.study.originals)
+        parameters["benchmark"] = str(benchmark.absolute())
+    # The study that came with the package is not the user's to write into.
+    elsewhere = root == jobs.installed_root() and chain.checkout() != root
+    return Job(
+        name=plan.name,
+        out=options.out or (Path("rendered") if elsewhere else root / "rendered"),
+        notebook=_notebook(file, link.notebook, options),
+        plan_file=file,
+        lock=lock,
+        parameters=parameters,
+        after=after,
+        links={"← The study": "../index.html"},
+        credit=CREDIT,
+    )
+
+
+def _notebook(plan_file: Path, name: str, options: Options) -> Path:
+    """Any folder can look like a copy of the study, so other code than ours needs asking."""
+    path, ours = chain.notebook_path(chain.root_of(plan_file), name), jobs.template(name)
+    if path != ours and code.cells(path) != code.cells(ours):
+        jobs.require_trust(path, options)
+    return path
