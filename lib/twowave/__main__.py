@@ -1,6 +1,6 @@
 import sys
 
-from twowave.commands.cli import main
+from twowave.commands.cli import console
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(console())

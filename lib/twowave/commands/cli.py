@@ -2,24 +2,39 @@
 
 import argparse
 import io
+import logging
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
 from twowave import __version__
+from twowave.commands import reading
 from twowave.errors import Refusal
+from twowave.results.publishing import STOPS
 
 REFUSED, INTERRUPTED = 2, 130
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+def console() -> int:
+    """`main` as a program, whose process is its own to set up."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name must not fail in a narrow locale
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in STOPS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, signal.default_int_handler)
+    for name in ("papermill", "papermill.translators", "traitlets"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)  # every failure is reported once, by us
+    # Where JupyterLab is installed, nbformat would spend 0.7 s on this optional parser of addresses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    return main()
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
     try:
         return import_module(f"twowave.commands.{options.command}").main(options)
     except Refusal as refusal:
@@ -36,7 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _stop(message: str, status: int) -> int:
-    print(f"twowave: {message}", file=sys.stderr)
+    with suppress(OSError):  # the terminal may be gone
+        print(f"twowave: {message}", file=sys.stderr)
     return status
 
 
@@ -49,10 +65,12 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary, arguments in [
         ("new", "write a plan for your own cohort, without showing any outcome", _new),
-        ("lock", "pin a plan and its data, or record an amendment", _lock),
+        ("lock", "pin a plan and its data, attach outcomes, or record an amendment", _lock),
         ("run", "carry out locked plans and write their reports", _run),
         ("predict", "give the median and interval for new baselines, as CSV", _predict),
         ("diff", "say what changed in meaning between two folders of results", _diff),
+        ("check", "say, file by file, whether a plan, its data and its pages agree", _check),
+        ("hash", "print the SHA-256 that a lock would pin for each file", _hash),
     ]:
         arguments(commands.add_parser(name, help=summary, description=summary, allow_abbrev=False))
     return parser
@@ -67,11 +85,32 @@ def _run(parser: argparse.ArgumentParser) -> None:
     add("--benchmark", type=Path, metavar="PATH", help="recount from a clone or its train.csv")
     add("--seed", type=int, help="another seed: not the locked run, so it needs --out")
     add("--resamples", type=int, help="another number of resamples: likewise")
+    _trust(parser)
+
+
+def _trust(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--trust", action="store_true", help="let a plan's own notebook run")
+
+
+def _check(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("plans", nargs="*", type=Path, metavar="DIR", help="or a plan; default: the whole study")
+    add("--out", type=Path, metavar="DIR", help="where the results are, if not in rendered/")
+    _trust(parser)
+    parser.epilog = "It changes nothing. Exits 0 if nothing disagrees, and otherwise 1."
+
+
+def _hash(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
 
 
 def _lock(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("plans", nargs="+", type=Path, metavar="PLAN.yaml")
     parser.add_argument("--reason", metavar="TEXT", help="why a locked plan or its data changed")
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="where its earlier result is, if not in rendered/"
+    )
+    _trust(parser)
 
 
 def _diff(parser: argparse.ArgumentParser) -> None:
@@ -84,22 +123,22 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("plan", type=Path, metavar="PLAN.yaml")
     add("file", type=Path, metavar="FILE", help="new cases, with the plan's baseline column")
-    add("--forecast", metavar="NAME", help="default: linear, or else the plan's last forecast")
-    add("--baseline", metavar="COL", help="the column of baselines, if it has another name here")
+    add("--forecast", metavar="NAME", help="default: the plan's `predict`, or else linear")
+    add("--baseline", action="append", metavar="COL", help="its column or wave, if it differs here")
+    add("--extrapolate", action="store_true", help="baselines far outside the cohort's are meant")
     add("--out", type=Path, metavar="FILE", help="default: standard output")
-    _reading(parser)
+    reading.add_options(parser)
 
 
 def _new(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("folder", type=Path, metavar="DIR", help="where plan.yaml goes")
-    add("--data", type=Path, required=True, metavar="FILE", help="CSV, TSV, Excel, SPSS or Stata")
-    add("--baseline", required=True, metavar="COL", help="its column or, with --wave, its wave")
-    add("--followup", required=True, metavar="COL", help="likewise")
-    add("--id", metavar="COL", help="default: cases are numbered in order")
-    add("--cluster", metavar="COL", help="families, schools: resample these whole")
-    add("--wave", metavar="COL", help="long layout: the column that names each row's wave")
-    add("--value", metavar="COL", help="long layout: the column of measurements")
+    parser.add_argument("folder", type=Path, metavar="DIR", help="where plan.yaml goes")
+    reading.add_new_options(parser)
+    add = parser.add_argument_group("the forecasts").add_argument
+    add("--covariate", action="append", default=[], metavar="COL", help="allow for it; repeatable")
+    add("--by", metavar="COL", help="fit a line for each of its groups, such as arms")
+    add(
+        "--notebook", action="store_true", help="put the report's notebook beside the plan, to edit"
+    )
     add = parser.add_argument_group("the measure").add_argument
     add("--floor", type=float, metavar="X", help="the lowest possible value; default: none")
     add("--ceiling", type=float, metavar="X", help="the highest possible value; default: none")
@@ -110,16 +149,4 @@ def _new(parser: argparse.ArgumentParser) -> None:
     add("--unit", default="", metavar="TEXT", help="such as kg")
     add("--title", metavar="TEXT", help="of the report")
     add("--seed", type=int, default=1, help="of the bootstrap; default: 1")
-    _reading(parser)
-
-
-def _reading(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("reading the file").add_argument
-    add("--missing", action="append", default=[], metavar="CODE", help="means missing; repeatable")
-    add("--keep", action="append", default=[], type=float, metavar="X", help="is real, not a code")
-    add("--encoding", metavar="NAME", help="default: UTF-8, UTF-16 or cp1252")
-    add("--separator", metavar="CHAR", help="default: comma, semicolon, tab or bar")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
-    add("--sheet", metavar="NAME", help="default: the sheet that has the columns")
-    add("--header-row", type=int, metavar="N", help="default: the first that names the columns")
-    add("--skip-rows", type=int, metavar="N", help="further header rows, under the names")
+    reading.add_options(parser)

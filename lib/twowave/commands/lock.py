@@ -1,122 +1,103 @@
 """twowave lock"""
 
-import json
-import shlex
 from argparse import Namespace
-from collections.abc import Collection
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from twowave import __version__
-from twowave.errors import Refusal
-from twowave.plans import guards, locks
+from twowave.commands import choosing
+from twowave.errors import Refusal, listing
+from twowave.plans import documents, guards, locks
 from twowave.plans import plan as plans
-from twowave.plans.data import Data
-from twowave.plans.documents import FORMAT_VERSION
-from twowave.plans.locks import Lock, Relock
-from twowave.plans.plan import Plan
+from twowave.plans.locks import Lock
+from twowave.results import ownership
 from twowave.results.publishing import publish
-from twowave.running import jobs
-from twowave.study import chain
+from twowave.results.result import Result, read_if_there
+from twowave.running.jobs import Options
+from twowave.study import chain, schedule
 
 
 def main(options: Namespace) -> int:
     reason = " ".join((options.reason or "").split())
-    loaded = {file: plans.load(file) for file in options.plans}
+    study = {file.resolve() for file in options.plans if choosing.is_study(file)}
     changed: dict[Path, Lock] = {}
-    for file, plan in loaded.items():
-        if plan.data:
-            changed |= _lock_cohort(file, plan, plan.data, reason)
-    named = {file.resolve() for file, plan in loaded.items() if plan.study}
-    for root in sorted(set(map(chain.root_of, named))):
-        changed |= _lock_study(root, named, reason)
-    publish({locks.beside(file): locks.dumps(lock).encode() for file, lock in changed.items()})
+    files: dict[Path, bytes] = {}
+    for file in options.plans:
+        if file.resolve() not in study and (found := _lock_own(file, reason, options.out)):
+            changed[file] = found[0]
+            files |= found[1]
+    for root in sorted(set(map(chain.root_of, study))):
+        changed |= schedule.relock(root, study, reason, Options(trust=options.trust))
+    files |= {locks.beside(file): locks.dumps(lock).encode() for file, lock in changed.items()}
+    publish(files, private=[path for path in files if path.suffix == ".npz"])
+
     for file, lock in changed.items():
         amended = f", with {len(lock.amendments)} amendment(s)" if lock.amendments else ""
         print(f"Locked {file}{amended}. Its SHA-256 is {lock.plan_sha256}.")
-    following = shlex.join(["twowave", "run", *([] if named else map(str, options.plans))])
-    print(f"Next: {following}" if changed else "Already locked; nothing has changed.")
+        if lock.history and lock.history.steps:
+            print(lock.history.steps[-1])
+    for path in files:
+        if path.suffix == ".npz":
+            print(f"{path} holds each case's values. Keep it as private as the data.")
+        elif path.suffix == ".html":
+            print(
+                f"Deposit {path} with a registry now. It is what can prove that the plan came first."
+            )
+    print(_next(options, changed, bool(study)))
     return 0
 
 
-def _lock_cohort(file: Path, plan: Plan, data: Data, reason: str) -> dict[Path, Lock]:
-    """Pin the plan and the data, once the data is seen to fit the plan. Nothing is scored."""
-    if locks.beside(file).exists():
-        old = locks.load(file)
-        new = _amended(file, plan, old, reason)
-        if new == old:
-            return {}
-    else:
-        new = Lock(
-            format_version=FORMAT_VERSION,
-            seed=plan.seed,
-            resamples=plan.resamples,
-            plan_sha256=locks.plan_sha256(file),
-            input_sha256=guards.input_hashes(file, plan),
-        )
-
-    from twowave.cohorts import waves
-
-    waves.cohort(waves.read(locks.data_file(file, data), data), plan)
-    return {file: replace(new, locked_with=__version__)}
-
-
-def _lock_study(root: Path, named: Collection[Path], reason: str) -> dict[Path, Lock]:
-    """Re-pin the whole chain, since its plans guard one another, if all of it reproduces."""
-    changed: dict[Path, Lock] = {}
-    planned: dict[str | None, jobs.Job] = {}
-    for name, link in chain.CHAIN.items():
-        file = chain.plan_path(root, name)
-        if not locks.beside(file).exists():
-            raise Refusal(
-                f"{locks.beside(file)} is missing. Restore it: it holds what must reproduce."
-            )
-        old, plan = locks.load(file), plans.load(file)
-        edited = locks.plan_sha256(file) != old.plan_sha256
-        if edited and file not in named:
-            raise Refusal(f"{file} has changed. Restore it, or name it in this command too.")
-        new = replace(_amended(file, plan, old, reason), code_sha256=chain.code_hashes(root, name))
-        if edited and new.code_sha256 == old.code_sha256:
-            # Figures may follow an amended plan, but an amendment never excuses changed code.
-            new = replace(new, figures_sha256="")
-        if new != old:
-            changed[file] = new
-        planned[name] = jobs.for_plan(file, plan, new, jobs.Options(), planned.get(link.needs))
+def _next(options: Namespace, changed: dict[Path, Lock], study: bool) -> str:
     if not changed:
-        return {}
-
-    from twowave.running.batch import running
-
-    with running(list(planned.values())) as finished:
-        for done in finished:
-            if (file := done.job.plan_file) in changed:
-                figures = json.loads(done.files["result.json"])["hashes"]["figures"]
-                changed[file] = replace(changed[file], figures_sha256=figures)
-    return changed
+        return "Already locked; nothing has changed."
+    awaited = {key for lock in changed.values() if lock.history for key in lock.history.waiting}
+    if awaited:
+        names = listing(words for key, words in guards.AWAITED.items() if key in awaited)
+        return f"Next, once {names} are in: {locks.command('lock', *options.plans)}"
+    own = any(name.endswith(".ipynb") for lock in changed.values() for name in lock.input_sha256)
+    return f"Next: {locks.command('run', *([] if study else options.plans), *['--trust'] * own)}"
 
 
-def _amended(file: Path, plan: Plan, old: Lock, reason: str) -> Lock:
-    """`old` with today's plan and inputs, and an amendment for each that changed."""
-    plan_sha256, inputs = locks.plan_sha256(file), guards.input_hashes(file, plan)
-    before = {file.name: old.plan_sha256, **old.input_sha256}
-    renamed = next((sha for name, sha in old.input_sha256.items() if name not in inputs), "")
-    changes = [
-        Relock(reason, name, before.get(name, renamed), after)
-        for name, after in {file.name: plan_sha256, **inputs}.items()
-        if before.get(name, renamed) != after
-    ]
-    if changes and not reason:
-        what = file if changes[0].file == file.name else changes[0].file
-        raise Refusal(
-            f'{what} has changed since it was locked. Say why with --reason "...", '
-            "and the report will show the amendment."
-        )
-    return replace(
-        old,
-        seed=plan.seed,
-        resamples=plan.resamples,
-        plan_sha256=plan_sha256,
-        input_sha256=inputs,
-        amendments=[*old.amendments, *changes],
+def _lock_own(file: Path, reason: str, out: Path | None) -> tuple[Lock, dict[Path, bytes]] | None:
+    """Pin the plan and the data, once the data is seen to fit the plan. Nothing is scored."""
+    from twowave.analysis import forecasting, locking, pins
+    from twowave.running import statement
+
+    plan = plans.load(file)
+    old = locks.load(file, Lock) if locks.beside(file).exists() else None
+    if old and (old.plan_sha256, old.input_sha256) == (
+        locks.plan_sha256(file),
+        locking.hashes(file, plan),
+    ):
+        return None
+    earlier = _earlier_result(file, plan.name, old, out or file.parent / "rendered")
+    old = old or (locking.recovered(earlier) if earlier else None)
+    current = (
+        old and earlier and earlier.locked_run and locking.recovered(earlier).hashes == old.hashes
     )
+    verdict = earlier.verdict if earlier and current else None
+    lock, private = locking.next_lock(locking.Present.read(file, plan), old, reason, verdict)
+    files = {locks.beside(file, pins.FILE): private}
+    if lock.history and lock.history.waiting:
+        ownership.require_marked(path := locks.beside(file, statement.FILE), statement.MARK)
+        described = {name: f.description for name, f in forecasting.forecasts(plan).items()}
+        files[path] = statement.render(plan, documents.read_text(file), lock, described).encode()
+    return lock, files
+
+
+def _earlier_result(file: Path, name: str, lock: Lock | None, out: Path) -> Result | None:
+    """This plan's last result. With no lock, that is any result that no other plan here owns."""
+    stored = [r for path in sorted(out.glob("*/result.json")) if (r := read_if_there(path.parent))]
+    stored = [result for result in stored if result.verdict and not result.public]
+    if lock:
+        own = [result for result in stored if result.hashes.get("plan") in lock.hashes]
+        return max(own, key=lambda result: len(result.amendments), default=None)
+    others = [documents.read_text(path) for path in file.parent.glob("*lock.yaml")]
+    orphans = [r for r in stored if not any(r.hashes["plan"] in text for text in others)]
+    if out != file.parent / "rendered":  # a shared folder also holds other people's results
+        orphans = [result for result in orphans if result.plan == name]
+    named = [result for result in orphans if result.plan == name] or orphans
+    if len(named) > 1:
+        raise Refusal(
+            f"{out} holds results whose locks are gone: {listing(r.plan for r in named)}. Restore "
+            "the lock of this plan, so that its history is kept, or move those results away."
+        )
+    return named[0] if named else None

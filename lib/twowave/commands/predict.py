@@ -2,57 +2,51 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec.structs import asdict
+from msgspec.structs import replace
 
+from twowave.commands import choosing, reading
 from twowave.errors import Refusal
-from twowave.plans import documents, guards, locks
 from twowave.plans.data import Data
-from twowave.plans.plan import Plan
+from twowave.plans.plan import CohortPlan
 from twowave.results.publishing import publish
-from twowave.study import chain
 
 if TYPE_CHECKING:
-    from twowave.cohorts.cohort import Cohort
+    from twowave.analysis.scored import Analysis
+    from twowave.cohorts.reader import Waves
 
-READING = ("encoding", "separator", "decimal", "sheet", "header_row", "skip_rows")
+HEADER = b"id,baseline,forecast,median,lower,upper,level"
 
 
 def main(options: Namespace) -> int:
-    plan = guards.locked_plan(options.plan, locks.load(options.plan))
-    available = [name for name in plan.forecasts if name != "source_form"]
-    forecast = options.forecast or ("linear" if "linear" in available else plan.distributions[-1])
-    if forecast not in available:
-        raise Refusal(f"{options.plan} can predict with {', '.join(available)}; not {forecast!r}.")
-    cohort, source, data = _cohort(options.plan, plan)
-    inputs = [options.file, options.plan, locks.beside(options.plan), source]
-    if options.out and options.out.resolve() in [path.resolve() for path in inputs]:
-        raise Refusal(f"--out would replace {options.out}, which is an input.")
+    if options.out and options.out.exists():
+        _require_predictions(options)
+    run = choosing.opened(options.plan, {})
 
-    import pandas as pd
+    import numpy as np
 
-    from twowave.cohorts import sentinels, waves
-    from twowave.core.scoring import predict
+    from twowave.core.cases import Cases, as_columns
+    from twowave.core.library import predictions
     from twowave.results import audits
 
-    new = waves.read_baselines(options.file, _settings(data, options))
-    baselines = pd.Series(new.values["baseline"])
-    if baselines.isna().all():
-        raise Refusal(f"{options.file} holds no baselines.")
-    sentinels.question(new, options.keep, among=cohort.baseline)
-    new.admit(plan)
-    found = predict(
-        cohort.baseline,
-        cohort.followup,
-        forecast,
-        baselines.dropna(),
-        level=plan.level,
-        **plan.bounds_and_scale,
-    )
-    table = pd.DataFrame({"id": new.ids, "baseline": baselines, "forecast": forecast}).join(found)
-    content = audits.dumps(table.assign(level=plan.level)).encode()
+    fitted = run.development or run
+    name = _chosen(fitted, options)
+    new = _read(fitted, name, options)
+    known = ~np.isnan(new.baseline)
+    for values in new.columns.values():
+        known &= values != "" if values.dtype == object else ~np.isnan(values)
+    if not known.any():
+        raise Refusal(
+            f"{options.file} holds no case with a baseline and every column that {name} uses."
+        )
+    x, rows = new.baseline[known], np.flatnonzero(known)
+    columns = as_columns({key: values[known] for key, values in new.columns.items()}, None, len(x))
+    targets = Cases(x, x * np.nan, fitted.cases.bounds, rows, columns)
+    found = predictions(fitted.cases, run.forecasts[name], targets, run.plan.level)
+    table = found.set_axis(rows).reindex(range(len(known)))
+    same = {"forecast": [name] * len(known)}, {"level": np.full(len(known), run.plan.level)}
+    content = audits.dumps({"id": new.ids, "baseline": new.baseline, **same[0], **table, **same[1]})
     if options.out:
         publish({options.out: content})
     else:
@@ -60,26 +54,64 @@ def main(options: Namespace) -> int:
     return 0
 
 
-def _cohort(plan_file: Path, plan: Plan) -> "tuple[Cohort, Path, Data]":
-    from twowave.cohorts import waves
+def _require_predictions(options: Namespace) -> None:
+    """Only earlier predictions may be replaced, and not while they are being read."""
+    if options.file.exists() and options.out.samefile(options.file):
+        raise Refusal(f"--out would replace {options.out}, which is an input.")
+    with options.out.open("rb") as file:
+        if file.readline(2 * len(HEADER)).strip() not in (HEADER, b"") or not options.out.is_file():
+            raise Refusal(f"--out would replace {options.out}, which does not hold predictions.")
+
+
+def _chosen(analysis: "Analysis", options: Namespace) -> str:
+    plan = analysis.plan
+    able = [name for name, forecast in analysis.forecasts.items() if forecast.refittable]
+    usual = (
+        "linear" if "linear" in able else [n for n in able if n in analysis.distributions] or able
+    )
+    name = (
+        options.forecast
+        or plan.predict
+        or (usual if isinstance(usual, str) else "".join(usual[-1:]))
+    )
+    if name not in able:
+        why = " Its model is not in the plan, which is all that predict reads." * (
+            name in plan.names
+        )
+        raise Refusal(f"{options.plan} can predict with {', '.join(able)}; not {name!r}.{why}")
+    return name
+
+
+def _read(fitted: "Analysis", name: str, options: Namespace) -> "Waves":
+    """The new cases, screened as the cohort was."""
+    import numpy as np
+
+    from twowave.analysis import intake
+    from twowave.cohorts import reader, screen
     from twowave.study.layouts import BASELINE, FOLLOWUP
 
-    if plan.data:
-        data, source = plan.data, locks.data_file(plan_file, plan.data)
-    else:
-        root = chain.root_of(plan_file)
-        # The count table is guarded by the plans that read it.
-        reader = chain.plan_path(root, chain.CHAIN[plan.name].needs or plan.name)
-        guards.locked_plan(reader, locks.load(reader))
-        source = root / chain.COUNTS
-        data = Data(file=chain.COUNTS, id="id", baseline=BASELINE, followup=FOLLOWUP)
-    return waves.cohort(waves.read(source, data), plan), source, data
-
-
-def _settings(data: Data, options: Namespace) -> Data:
-    """The plan's columns and codes. The new file may be saved in quite another way."""
-    settings = asdict(data) | {name: getattr(options, name) for name in READING}
-    settings["missing"] = [*data.missing, *options.missing]
-    if options.baseline:
-        settings |= {"baseline": options.baseline, "followup": "", "wave": None, "value": None}
-    return documents.convert(settings, Data, "The options")
+    plan, x = fitted.plan, fitted.cohort.baseline
+    data = (
+        plan.data
+        if isinstance(plan, CohortPlan)
+        else Data(file="", id="id", baseline=BASELINE, followup=FOLLOWUP)
+    )
+    texts = [key for key, values in fitted.cohort.columns.items() if values.dtype == object]
+    data = reading.for_new_cases(replace(data, categories=texts), options)
+    used = [entry for entry in plan.named if entry.name == name]
+    columns, supplied = (
+        [c for e in used for c in e.columns],
+        [e.prediction for e in used if e.prediction],
+    )
+    new = reader.read_new(options.file, data, columns, supplied)
+    screen.require_no_codes(new, among=x)
+    intake.admit(new, plan)
+    far = (new.baseline < x.min() - np.ptp(x)) | (new.baseline > x.max() + np.ptp(x))
+    for person in [] if options.extrapolate else np.flatnonzero(far).tolist():
+        if f"{new.baseline[person]:.15g}" not in data.keep:
+            raise Refusal(
+                f"{new.where('baseline', person)} is {new.baseline[person]:.15g}, far outside the "
+                f"cohort's baselines of {x.min():.15g} to {x.max():.15g}. Is it in another unit, "
+                "or mistyped? If it is meant, add --extrapolate."
+            )
+    return new

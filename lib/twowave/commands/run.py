@@ -6,9 +6,11 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from twowave.display import wording
+from twowave.commands import choosing
 from twowave.errors import Refusal
+from twowave.plans import locks
 from twowave.results.publishing import publish, stale
+from twowave.results.result import Result
 from twowave.running import jobs
 from twowave.running.jobs import Job
 
@@ -22,14 +24,12 @@ def main(options: Namespace) -> int:
         raise Refusal(
             "Another seed or resample count is not the locked run. Give it its own --out."
         )
-    chosen = jobs.Options(options.out, options.benchmark, options.sensitivity, overrides)
-    planned = jobs.for_run(options.plans, chosen)
-
-    from twowave.running.outputs import produce
-
-    files = produce(planned)
+    chosen = jobs.Options(options.out, options.sensitivity, options.trust, overrides)
+    planned = choosing.planned(options.plans, chosen, options.benchmark)
     if options.check:
-        return _check(files, None if options.plans else planned[0].out)
+        return _check(choosing.produce(planned), options)
+    choosing.require_room(planned)
+    files = choosing.produce(planned)
     publish(files | _notebooks_to_explore(planned))
     for job in planned:
         print(f"{job.name}: {_outcome(job, files)} -> {job.folder / 'report.html'}")
@@ -39,30 +39,36 @@ def main(options: Namespace) -> int:
 def _outcome(job: Job, files: Mapping[Path, bytes]) -> str:
     if job.exploratory:
         return "exploratory"
-    result, primary = json.loads(files[job.folder / "result.json"]), job.plan.primary
-    headline = wording.headline(result["verdict"], primary.first, primary.second).lower()
-    return headline if result["locked_run"] else f"{headline} (not the locked run)"
+    result = Result.of(json.loads(files[job.folder / "result.json"]), job.name)
+    headline = result.headline[0].lower() + result.headline[1:]
+    return headline if result.locked_run else f"{headline} (not the locked run)"
 
 
 def _notebooks_to_explore(planned: Sequence[Job]) -> dict[Path, bytes]:
     """Written once and never again, because from then on each is the user's."""
-    paths = [job.folder / EXPLORE for job in planned if job.plan.data and not job.exploratory]
+    paths = [job.folder / EXPLORE for job in planned if job.for_a_paper and not job.exploratory]
     return {path: jobs.template(EXPLORE).read_bytes() for path in paths if not path.exists()}
 
 
-def _check(files: Mapping[Path, bytes], whole: Path | None) -> int:
+def _check(files: Mapping[Path, bytes], options: Namespace) -> int:
     problems = [f"{path} {'differs' if path.exists() else 'is missing'}" for path in stale(files)]
-    if whole:
+    if not options.plans:
+        whole = next(path.parent for path in files if path.name == choosing.INDEX)
         problems += [
-            f"{path} is not an output; remove it"
+            f"{path} is not an output"
             for path in sorted(whole.rglob("*"))
             if path.is_file()
             and path not in files
             and not any(part.startswith(".") for part in path.relative_to(whole).parts)
         ]
     if problems:
-        print("twowave: the reports are stale. Run again without --check.", file=sys.stderr)
-        print(*(f"  {problem}" for problem in problems), sep="\n", file=sys.stderr)
+        print(
+            "twowave: the stored reports are not what the plans give now. Nothing was changed. To "
+            f"see how they differ: {locks.command('check', *options.plans)}",
+            *(f"  {problem}" for problem in problems),
+            sep="\n",
+            file=sys.stderr,
+        )
         return 1
     print(f"All {len(files)} files are up to date.")
     return 0

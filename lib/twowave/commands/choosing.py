@@ -1,0 +1,88 @@
+"""The one place that tells the study's plans from a user's."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from twowave.errors import Refusal
+from twowave.plans import documents, locks
+from twowave.results import ownership
+from twowave.running import jobs
+from twowave.running.jobs import Job, Options
+from twowave.study import chain, schedule
+
+if TYPE_CHECKING:
+    from twowave.analysis.session import Run
+
+INDEX, INDEX_MARK = "index.html", '<body class="index">'
+
+
+def is_study(plan_file: Path) -> bool:
+    content = documents.content_of(documents.read_text(plan_file), plan_file)
+    return isinstance(content, dict) and content.get("study") is not None
+
+
+def planned(files: Sequence[Path], options: Options, benchmark: Path | None = None) -> list[Job]:
+    """The guarded jobs of those plans. No plans means the whole study."""
+    if not files:
+        if Path("plan.yaml").is_file() and not is_study(Path("plan.yaml")):
+            raise Refusal(
+                "With no plan named, this would run the published study. For the plan in this "
+                f"folder: {locks.command('run', 'plan.yaml')}"
+            )
+        files = [chain.plan_path(chain.default_root(), name) for name in chain.CHAIN]
+        options = replace(options, sensitivity=True)
+    distinct = list({file.resolve(): file for file in files}.values())
+    study = list(filter(is_study, distinct))
+    if benchmark and not study:
+        raise Refusal("--benchmark applies only to the study's plans.")
+    own = [job for file in distinct if file not in study for job in jobs.for_plan(file, options)]
+    return [*schedule.for_run(study, options, benchmark), *own]
+
+
+def require_room(planned: Sequence[Job]) -> None:
+    jobs.require_own_folders(planned)
+    for index in _indexes(planned):
+        ownership.require_marked(index, INDEX_MARK)
+
+
+def produce(planned: Sequence[Job], *, quiet: bool = False) -> dict[Path, bytes]:
+    """Every file of those jobs, with the index of the study if they are part of it."""
+    from importlib import import_module
+
+    from twowave.running import outputs
+
+    indexes = _indexes(planned)
+    files = outputs.produce(
+        planned, lambda: indexes and import_module("twowave.study.index"), quiet=quiet
+    )
+    for path in indexes:
+        files[path] = import_module("twowave.study.index").render(path.parent, files).encode()
+    return files
+
+
+def opened(plan_file: Path, given: Mapping[str, Any]) -> "Run":
+    """Any plan, guarded and read."""
+    if is_study(plan_file):
+        from twowave.study import start
+
+        return start.opened(plan_file, given)
+
+    from twowave.analysis import session
+
+    return session.opened(plan_file, given)
+
+
+def begin_sensitivity(namespace: Mapping[str, Any]) -> "Run":
+    """For the sensitivity notebook, which by default studies the study's last plan."""
+    from twowave.analysis import parameters
+    from twowave.sensitivity import subject
+
+    given = parameters.given(namespace, subject.PARAMETERS)
+    file = parameters.path(given, "plan_file") or chain.plan_path(chain.default_root(), chain.LAST)
+    return subject.with_stored_models(opened(file, given), file.parent)
+
+
+def _indexes(planned: Sequence[Job]) -> list[Path]:
+    return list(dict.fromkeys(job.out / INDEX for job in planned if job.credit == schedule.CREDIT))
