@@ -24,10 +24,12 @@ lint: $(VENV)/.dev
 
 bench: $(VENV)/.dev
 	PYTHONPATH=tests $(BIN)/python -m bench.core
+	PYTHONPATH=tests $(BIN)/python -m bench.covariates
 	PYTHONPATH=tests $(BIN)/python -m bench.commands
 
 verdicts: $(VENV)/.dev
 	PYTHONPATH=tests $(BIN)/python -m bench.verdicts
+	PYTHONPATH=tests $(BIN)/python -m bench.sizing
 
 $(VENV)/.base: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Try: make PYTHON=python3.11")'

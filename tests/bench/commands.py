@@ -1,118 +1,137 @@
-"""The commands, at a usual size and at ten times that:  python -m bench.commands"""
+"""The commands, as a plain `pip install` has them:  python -m bench.commands
 
-import itertools
+It installs this checkout, and the first release from Git, each in an environment of its own.
+"""
+
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
+import time
+import venv
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
-import pyreadstat
 
-import twowave
-from bench.core import FORECASTS, cohort
+from bench.covariates import cohort
 from bench.timing import alternating, heading, row
 from twowave.study import chain
 
 ROOT = Path(__file__).resolve().parents[2]
-SIZES = (500, 5000)
+RELEASE = "2595a82"
+COLUMNS = ["--id", "id", "--baseline", "pre", "--followup", "post", "--floor", 0]
+COVARIATES = [f"--covariate={name}" for name in ("arm", "z0", "z1", "z2", "z3")]
 
 
-def call(*command, status=0):
-    path = str(Path(sys.executable).parent) + os.pathsep + os.environ["PATH"]
-    done = subprocess.run(
-        list(map(str, command)), cwd=ROOT, capture_output=True, env=os.environ | {"PATH": path}
-    )
-    assert done.returncode == status, done.stderr.decode()
+class Install:
+    def __init__(self, folder, source):
+        venv.create(folder, with_pip=True)
+        self.bin = folder / "bin"
+        self("pip", "install", "--quiet", "--constraint", ROOT / "requirements.txt", source)
+
+    def __call__(self, program, *arguments, status=0):
+        """Seconds, and the peak memory of the largest process, in MiB."""
+        environment = os.environ | {"PATH": f"{self.bin}{os.pathsep}{os.environ['PATH']}"}
+        environment.pop("PYTHONPATH", None)
+        command, start = [self.bin / program, *map(str, arguments)], time.perf_counter()
+        with tempfile.TemporaryFile() as log:
+            process = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log)
+            _, code, usage = os.wait4(process.pid, 0)
+            log.seek(0)
+            assert os.waitstatus_to_exitcode(code) == status, log.read().decode()
+        return time.perf_counter() - start, usage.ru_maxrss >> (
+            20 if sys.platform == "darwin" else 10
+        )
+
+    def plan(self, folder, data, *options):
+        self("twowave", "new", folder, "--data", data, *COLUMNS, *options)
+        return folder / "plan.yaml"
 
 
-def once(*command, status=0):
-    return alternating([partial(call, *command, status=status)], 1)[0]
+def write(scratch, n):
+    x, y, z = cohort(n)
+    table = pd.DataFrame(z[:, :4]).add_prefix("z").assign(pre=x, post=y + 60)
+    table = table.assign(id=[f"p{case}" for case in range(n)], arm=np.where(z[:, 4] > 0, "a", "b"))
+    table.to_csv(path := scratch / f"{n}.csv", index=False)
+    return path
 
 
-def reports(scratch):
+def study(now, scratch):
     def stock():
         for name, link in chain.CHAIN.items():
             notebook, lock = scratch / link.notebook, f"params/{name}/lock.yaml"
             out = ["-p", "out", scratch / "stock"]
-            call("papermill", f"notebooks/{link.notebook}", notebook, "-f", lock, *out)
-            call("jupyter", "nbconvert", "--to", "html", notebook)
+            now("papermill", f"notebooks/{link.notebook}", notebook, "-f", lock, *out)
+            now("jupyter", "nbconvert", "--to", "html", notebook)
 
     plans = [chain.plan_path(ROOT, name) for name in chain.CHAIN]
-    three = partial(call, "twowave", "run", *plans, "--out", scratch / "three")
-    whole = partial(call, "twowave", "run", "--out", scratch / "whole")
-    slow, fast, everything = alternating([stock, three, whole], 3)
+    slow, fast = alternating(
+        [stock, partial(now, "twowave", "run", *plans, "--out", scratch / "3")], 5
+    )
     for name in chain.CHAIN:
-        one, other = (scratch / way / name / "result.json" for way in ("stock", "three"))
+        one, other = (scratch / way / name / "result.json" for way in ("stock", "3"))
         assert one.read_bytes() == other.read_bytes()
-    heading("The study", "work", "seconds", "ratio")
-    row("three reports by `papermill` and `jupyter nbconvert`", slow, "")
-    row("three reports by `twowave run`", fast, f"{slow / fast:.1f}x faster")
-    page = everything - fast
-    row("the sensitivity page, in addition", page, f"{page / fast:.1f}x the three reports")
-    row("`twowave --help`", once("twowave", "--help"), "")
-    shutil.copytree(ROOT / "params", scratch / "params")
-    changed = chain.plan_path(scratch, "persistence")
-    changed.write_text(changed.read_text() + "\n")
-    row("a refusal by a hash guard", once("twowave", "run", changed, status=2), "")
+    heading("The study's three reports", "papermill and nbconvert (s)", "twowave run (s)", "ratio")
+    row(slow, fast, f"{slow / fast:.1f}x")
 
 
-def write(scratch, n, suffix):
-    x, y = cohort(n)
-    table = pd.DataFrame({"id": [f"p{case}" for case in range(n)], "pre": x, "post": y})
-    table = table.assign(**{f"item{k}": x.round() for k in range(20)})
-    writers = {
-        "csv": partial(table.to_csv, index=False),
-        "xlsx": partial(table.to_excel, index=False),
-        "sav": partial(pyreadstat.write_sav, table),
-        "dta": partial(pyreadstat.write_dta, table),
-    }
-    writers[suffix](path := scratch / f"{n}.{suffix}")
-    return path
+def against_release(now, before, scratch):
+    heading("A new plan", "work", "0.1.0 (s)", "now (s)", "ratio", "peak (MiB)")
+    for n in (150, 2000):
+        plans = {
+            way: way.plan(scratch / f"{k}-{n}", write(scratch, n))
+            for k, way in enumerate((before, now))
+        }
+        for way, plan in plans.items():
+            way("twowave", "lock", plan)
+        old, new = alternating(
+            [partial(way, "twowave", "run", plan) for way, plan in plans.items()], 3
+        )
+        row(f"`run`, {n:,} cases", old, new, f"{new / old:.1f}x the time", "")
+    times = {}
+    for way, n in [(before, 120_000), (now, 120_000), (now, 100_000), (now, 1_000_000)]:
+        plan = way.plan(
+            scratch / f"large{len(times)}", write(scratch, n), *COVARIATES * (way is now)
+        )
+        seconds, peaks = zip(*(way("twowave", step, plan) for step in ("lock", "run")), strict=True)
+        times[way, n] = sum(seconds), max(peaks)
+    (old, _), (new, peak), (small, _), (large, most) = times.values()
+    row("`lock` and `run`, 120,000 cases", old, new, f"{old / new:.1f}x faster", peak)
+    row("the same, 1,000,000 cases", "", large, f"{large / small:.1f}x that of 100,000", most)
 
 
-def new(folder, data):
-    columns = ["--id", "id", "--baseline", "pre", "--followup", "post"]
-    return once("twowave", "new", folder, "--data", data, *columns, "--floor", 0)
-
-
-def features(scratch, n):
-    for suffix in ("csv", "xlsx", "sav", "dta"):
-        yield f"`new` from .{suffix}", new(scratch / f"{suffix}{n}", write(scratch, n, suffix))
-    plan, data = scratch / f"csv{n}" / "plan.yaml", scratch / f"{n}.csv"
-    one, other = scratch / f"one{n}", scratch / f"other{n}"
-    yield "`lock`", once("twowave", "lock", plan)
-    yield "`run`", once("twowave", "run", plan, "--out", one)
-    yield "`predict`, for as many new cases", once("twowave", "predict", plan, data)
-    flags = ["--sensitivity", "--seed", 2, "--out", other]
-    yield "`run --sensitivity`", once("twowave", "run", plan, *flags)
-    yield "`diff`", once("twowave", "diff", one, other, status=1)
-
-
-def large_report(scratch, n=50_000):
-    def core():
-        scores = {name: twowave.evaluate(*cohort(n), name, floor=0) for name in FORECASTS}
-        pairs = [(a.crps, b.crps) for a, b in itertools.combinations(scores.values(), 2)]
-        pairs += [
-            (scores["raw"][s], scores["linear"][s]) for s in ("absolute_error", "interval_score")
-        ]
-        twowave.compare_many(pairs, seed=1)
-
-    new(scratch / "large", write(scratch, n, "csv"))
-    call("twowave", "lock", plan := scratch / "large" / "plan.yaml")
-    whole, inside = alternating([partial(call, "twowave", "run", plan), core], 1)
-    size = (scratch / "large/rendered/large/report.html").stat().st_size
-    heading("A large report", "cases", "seconds", "share in the core", "page (KB)")
-    row(f"{n:,}", whole, f"{inside / whole:.0%}", size // 1000)
+def features(now, scratch, n):
+    data, folder = write(scratch, n), scratch / f"features{n}"
+    plan, other = folder / "plan.yaml", scratch / f"other{n}"
+    parameters = ["-p", "plan_file", plan, "-p", "out", other]
+    for name, command in {
+        "`new`": ["twowave", "new", folder, "--data", data, *COLUMNS, *COVARIATES],
+        "`lock`": ["twowave", "lock", plan],
+        "`run`": ["twowave", "run", plan],
+        "`check`": ["twowave", "check", plan],
+        "`predict`, for as many new cases": ["twowave", "predict", plan, data],
+        "the report by papermill": [
+            "papermill",
+            "notebooks/cohort.ipynb",
+            scratch / "a.ipynb",
+            *parameters,
+        ],
+        "`diff`": ["twowave", "diff", folder / "rendered", other],
+        "`run --sensitivity`": ["twowave", "run", plan, "--sensitivity"],
+    }.items():
+        yield name, now(*command)[0]
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        reports(Path(folder))
-        heading("A user's cohort, 23 columns (s)", "command", *(f"{n:,} cases" for n in SIZES))
-        for times in zip(*(features(Path(folder), n) for n in SIZES), strict=True):
+        scratch = Path(folder)
+        subprocess.run(["git", "archive", "-o", scratch / "old.zip", RELEASE], cwd=ROOT, check=True)
+        now, before = Install(scratch / "now", ROOT), Install(scratch / "old", scratch / "old.zip")
+        study(now, scratch)
+        sizes = (400, 4000, 100_000)
+        heading("Five covariates (s)", "command", *(f"{n:,} cases" for n in sizes))
+        for times in zip(*(features(now, scratch, n) for n in sizes), strict=True):
             row(times[0][0], *(seconds for _, seconds in times))
-        large_report(Path(folder))
+        against_release(now, before, scratch)

@@ -1,7 +1,5 @@
-"""The core beside its peer, its growth, and its memory:  python -m bench.core"""
+"""The core beside its peer, and its growth:  python -m bench.core"""
 
-import subprocess
-import sys
 from functools import partial
 
 import numpy as np
@@ -53,7 +51,15 @@ def require_agreement(x, y):
 
 def against_peer():
     heading("Three forecasts and six contrasts", "cases", "peer (s)", "twowave (s)", "ratio")
-    for n, rounds in [(150, 21), (2000, 7), (2100, 7), (3700, 3), (10_000, 3)]:
+    for n, rounds in [
+        (150, 21),
+        (2000, 7),
+        (2060, 7),
+        (2300, 7),
+        (4200, 3),
+        (8300, 3),
+        (10_000, 3),
+    ]:
         x, y = cohort(n)
         require_agreement(x, y)
         slow, fast = alternating([partial(theirs, x, y), partial(ours, x, y)], rounds)
@@ -74,18 +80,6 @@ def growth():
         row(label, *times, f"{times[1] / times[0]:.1f}x, {times[2] / times[1]:.1f}x")
 
 
-def memory():
-    heading("The whole job, in a process of its own", "cases", "seconds", "peak memory (MiB)")
-    script = (
-        "import resource, time; from bench.core import *; start = time.perf_counter();"
-        "ours(*cohort(100_000));"
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
-    )
-    seconds, peak = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    row("100,000", float(seconds), int(peak) >> (20 if sys.platform == "darwin" else 10))
-
-
 if __name__ == "__main__":
     against_peer()
     growth()
-    memory()

@@ -46,8 +46,7 @@ def examine(analysis: Analysis, budget: int = BUDGET) -> Fragility:
     margin = min(abs(end) for end in (primary.low, primary.mean, primary.high))
     safe = not len(influence.wild()) and margin > OUT_OF_REACH * np.abs(influence.estimates).max()
     cost = scoring_cost(analysis)
-    affordable = budget // cost
-    refitted = ranked[: max(affordable, 0 if safe else FEWEST)]
+    refitted = ranked[: max(budget // cost, FEWEST) * (not safe or budget // cost > FEWEST)]
     means[refitted] = [influence.without(case) for case in refitted]
     moves = np.nan_to_num(means[refitted] - primary.mean)
     flipped = refitted[(means[refitted] * primary.mean < 0) & (primary.ties < len(means))]
@@ -59,7 +58,7 @@ def examine(analysis: Analysis, budget: int = BUDGET) -> Fragility:
     order = list(dict.fromkeys(turns.ravel().tolist()))
     cost += analysis.resamples * resample_cost(analysis)
     suspects = [] if safe and budget // cost < len(means) else order[: max(budget // cost, FEWEST)]
-    sign = int(flipped[0]) if len(flipped) else None
+    sign = int(flipped[np.abs(means[flipped]).argmax()]) if len(flipped) else None
     for tried, case in enumerate(suspects, 1):
         if (found := without(analysis, case)) and found.verdict != primary.verdict:
             return Fragility(means, refitted, tried, sign, (case, found))
@@ -80,7 +79,7 @@ def resample_cost(analysis: Analysis) -> int:
     """Of one resample of the primary contrast."""
     draws = analysis.resampled.fixed.bootstrap.units
     refitted = analysis.primary.interval == "refitted" and len(analysis.cohort) <= MOST_CASES
-    return draws // 2 + 5 * len(analysis.cohort) * refitted
+    return draws // 2 + 12 * len(analysis.cohort) * refitted
 
 
 def scoring_cost(analysis: Analysis) -> int:

@@ -19,7 +19,7 @@ from twowave.errors import Refusal
 from twowave.plans import guards, locks
 from twowave.plans.documents import FORMAT_VERSION
 from twowave.plans.locks import Lock
-from twowave.plans.plan import CohortPlan
+from twowave.plans.plan import CohortPlan, Labels
 from twowave.results import audits, ownership, wording
 from twowave.results.publishing import publish
 from twowave.results.result import Check, Result, figures_sha256
@@ -214,8 +214,11 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> Run:
         "private": (plan.data.cluster,),
     }
     bounded = plan.floor is not None or plan.ceiling is not None
+    scored, waves = plan, [Labels.of(data, plan.labels.unit) for data in plan.cohorts.values()]
+    if waves[0] != waves[-1]:  # the plan's labels are those of the development cohort's waves
+        scored = replace(plan, labels=waves[-1])
     return Run(
-        **shared,
+        **shared | {"plan": scored},
         cohort=cohorts.get("validation", cohorts["data"]),
         development=Analysis(**shared, cohort=cohorts["data"]) if len(cohorts) > 1 else None,
         lock=lock,

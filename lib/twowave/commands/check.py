@@ -1,24 +1,19 @@
 """twowave check: do a folder's plan, data and pages agree? It changes nothing."""
 
-import io
-import json
 from argparse import Namespace
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-
-import numpy as np
-import pandas as pd
 
 from twowave.commands import choosing
 from twowave.errors import Refusal
 from twowave.plans import guards, locks
 from twowave.plans import plan as plans
 from twowave.plans.locks import Lock
-from twowave.results import boxes, changes
-from twowave.results.result import Result, read_if_there
+from twowave.results import verifying
+from twowave.results.result import read_if_there
+from twowave.results.verifying import AGREES, DIFFERS, PARTLY, UNCHECKED
 from twowave.running.jobs import Options
 
-AGREES, PARTLY, DIFFERS, UNCHECKED = "agrees", "agrees in part", "DIFFERS", "NOT CHECKED"
 Finding = tuple[Path, str, str]
 
 
@@ -39,7 +34,7 @@ def main(options: Namespace) -> int:
             for job in planned
             if job.plan_file not in own and not job.exploratory
         ]
-        findings += [(path, *_compared(path, made)) for path in made]
+        findings += [(path, *found) for path in made if (found := verifying.compared(path, made))]
     for path, status, note in findings:
         print(f"{status:<14} {path}{f': {note}' * bool(note)}")
     bad = sum(status in (DIFFERS, UNCHECKED) for _, status, _ in findings)
@@ -94,78 +89,4 @@ def _without_running(file: Path, out: Path | None, why: str) -> Iterator[Finding
         audit,
         *((PARTLY, "it has the hash in result.json") if same else (DIFFERS, "from result.json")),
     )
-    yield folder / "report.html", *_page(stored, "only its verdict box was read")
-
-
-def _compared(path: Path, made: Mapping[Path, bytes]) -> tuple[str, str]:
-    """A stored file against the same one made afresh."""
-    if path.is_file() and path.read_bytes() == made[path]:
-        return AGREES, "byte for byte, with a fresh run"
-    folder = path.parent.parent if path.parent.name == "figures" else path.parent
-    stored, fresh = read_if_there(folder), made.get(folder / "result.json")
-    if not (stored and fresh):
-        return DIFFERS, "from a fresh run" if path.is_file() else "it is missing"
-    now = Result.of(json.loads(fresh), path)
-    versions = "" if stored.packages == now.packages else "it was made with other package versions"
-    if not path.is_file():
-        return (
-            (PARTLY, f"it is not there, but {versions}")
-            if versions and path.suffix == ".svg"
-            else (DIFFERS, "it is missing")
-        )
-    if path.name == "result.json":
-        return _result(stored, now, versions)
-    if path.suffix == ".csv":
-        close = _close(path, made[path]) and locks.file_sha256(path) == stored.hashes.get(path.name)
-        return (
-            (AGREES, "with a fresh run, but for rounding")
-            if close
-            else (DIFFERS, "from a fresh run")
-        )
-    if path.name == "report.html" and (versions or boxes.disagreement(stored)):
-        return _page(stored, f"only its verdict box was read, since {versions}")
-    return (PARTLY, f"not compared, since {versions}") if versions else _text(path, made[path])
-
-
-def _result(stored: Result, now: Result, versions: str) -> tuple[str, str]:
-    for path, (old, new) in changes.differences(stored, now).items():
-        rounded = (
-            isinstance(old, float) and isinstance(new, float) and np.isclose(old, new, 1e-9, 0)
-        )
-        if not rounded and path not in [("hashes", "audit.csv"), ("hashes", "development.csv")]:
-            return DIFFERS, f"{' / '.join(path)} is {old!r}, but a fresh run gives {new!r}"
-    if not versions and (stored.conclusion, len(stored.checks)) != (
-        now.conclusion,
-        len(now.checks),
-    ):
-        return DIFFERS, "its conclusion or its checks are not those of a fresh run"
-    return AGREES, "in every figure, with a fresh run"
-
-
-def _page(stored: Result, note: str) -> tuple[str, str]:
-    fault = (
-        boxes.disagreement(stored) if (stored.folder / "report.html").is_file() else "it is missing"
-    )
-    return (DIFFERS, fault) if fault else (PARTLY, note)
-
-
-def _text(path: Path, fresh: bytes) -> tuple[str, str]:
-    lines = zip(path.read_bytes().splitlines(), fresh.splitlines(), strict=False)
-    first = next((number for number, (old, new) in enumerate(lines, 1) if old != new), None)
-    if path.read_bytes().splitlines() == fresh.splitlines():
-        return AGREES, "with a fresh run, but for line ends"
-    return (
-        DIFFERS,
-        f"from a fresh run, first at line {first}" if first else "from a fresh run, in length",
-    )
-
-
-def _close(path: Path, fresh: bytes) -> bool:
-    """Another processor may give other last digits."""
-    try:
-        old, new = (pd.read_csv(file, dtype={"id": str}) for file in (path, io.BytesIO(fresh)))
-        size = new.select_dtypes("number").abs().to_numpy().max()
-        pd.testing.assert_frame_equal(old, new, check_exact=False, rtol=1e-9, atol=1e-12 * size)
-    except (AssertionError, ValueError):
-        return False
-    return True
+    yield folder / "report.html", *verifying.box(stored, "only its verdict box was read")

@@ -1,6 +1,7 @@
 """The arguments of each command, and the one place where a failure becomes a message."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -30,6 +31,9 @@ def console() -> int:
         logging.getLogger(name).setLevel(logging.CRITICAL)  # every failure is reported once, by us
     # Where JupyterLab is installed, nbformat would spend 0.7 s on this optional parser of addresses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(
+        100_000
+    )  # a fifth of the time to load the libraries is spent looking for cycles
     return main()
 
 

@@ -74,8 +74,9 @@ def _lock_own(file: Path, reason: str, out: Path | None) -> tuple[Lock, dict[Pat
         old and earlier and earlier.locked_run and locking.recovered(earlier).hashes == old.hashes
     )
     verdict = earlier.verdict if earlier and current else None
-    lock, private = locking.next_lock(locking.Present.read(file, plan), old, reason, verdict)
-    files = {locks.beside(file, pins.FILE): private}
+    now = locking.Present.read(file, plan)
+    lock, private = locking.next_lock(now, old, reason, verdict)
+    files = {locks.beside(file, pins.FILE): private} if now.waves else {}
     if lock.history and lock.history.waiting:
         ownership.require_marked(path := locks.beside(file, statement.FILE), statement.MARK)
         described = {name: f.description for name, f in forecasting.forecasts(plan).items()}

@@ -18,10 +18,10 @@ from twowave.cohorts import reader, screen
 from twowave.cohorts.reader import Waves
 from twowave.commands import reading
 from twowave.core import library
-from twowave.errors import Refusal
+from twowave.errors import Refusal, listing
 from twowave.plans import documents, guards, locks
 from twowave.plans.data import READING, Data
-from twowave.plans.plan import CohortPlan
+from twowave.plans.plan import CohortPlan, Labels
 from twowave.results.publishing import publish
 from twowave.running import jobs
 
@@ -98,7 +98,7 @@ def _account(waves: Waves | None, plan: CohortPlan) -> list[str]:
         )
     if not np.isnan(waves.baseline).all():
         ends = np.nanmin(waves.baseline), np.nanmax(waves.baseline)
-        lines.append("The baseline runs from {:.15g} to {:.15g}.".format(*ends))
+        lines.append("The baseline runs from {:.7g} to {:.7g}.".format(*ends))
     for name, values in waves.columns.items():
         text = values.dtype == object
         kind = (
@@ -115,11 +115,7 @@ def _account(waves: Waves | None, plan: CohortPlan) -> list[str]:
 def _plan_text(options: Namespace, data: Data, waves: Waves | None) -> str:
     environment = Environment(undefined=StrictUndefined, keep_trailing_newline=True)
     environment.filters["yaml"] = _scalar
-    labels = [data.label(role) for role in ("baseline", "followup")]
-    if data.wave:
-        labels = [f"{data.value} at {data.wave} {label}" for label in labels]
-    elif labels[0] == labels[1]:
-        labels = [f"{labels[0]} at baseline", f"{labels[1]} at follow-up"]
+    labels = Labels.of(data, options.unit or (waves.unit if waves else ""))
     name = re.sub(r"[^\w-]+", "-", options.folder.resolve().name).strip("-")[:64]
     flow = cohorts.count(waves) if waves else None
     return environment.from_string(TEMPLATE.read_text("utf-8")).render(
@@ -128,12 +124,11 @@ def _plan_text(options: Namespace, data: Data, waves: Waves | None) -> str:
         data=data,
         keys=_recorded(data),
         options=options,
-        unit=options.unit or (waves.unit if waves else ""),
-        baseline=labels[0],
-        followup=labels[1],
+        **msgspec.structs.asdict(labels),
         covariates=list(dict.fromkeys(c for c in options.covariate if c != options.by)),
         large=bool(flow and (flow.analysed or flow.no_followup) > library.LARGE),
         library=library,
+        listing=listing,
         notebook=NOTEBOOK,
     )
 

@@ -35,7 +35,7 @@ def by_rows(
         return work(np.arange(rows))
     blocks = np.split(np.arange(rows), range(step, rows, step))
     share = max(TASK_BLOCKS, -(-len(blocks) // MOST_TASKS))
-    if local or len(blocks) < 2 * share:
+    if local or len(blocks) < 4 * share:  # joblib takes 10 ms to hand back any result
         return _task(work, blocks)
 
     import joblib  # slow to load, and small cohorts never need it

@@ -29,7 +29,7 @@ STYLES = [
     Style("#009E73", "solid", "o"),
     Style("#E69F00", (0, (9, 2)), "v"),
     Style("#CC79A7", (0, (5, 1.5, 1, 1.5)), "D"),
-    Style("#56B4E9", (0, (2.5, 2.5)), "P"),
+    Style("#56B4E9", (0, (2.5, 2.5)), "<"),
     Style("#222222", (0, (5, 1.2, 1, 1.2, 1, 1.2)), "X"),
     Style("#8c6d31", (0, (1, 3)), "*"),
 ]
@@ -66,7 +66,7 @@ def label(ax: Axes, x: str = "", y: str = "", title: str = "") -> None:
     ax.set_title(cut(title, 40), parse_math=False, loc="left")
     for axis in (ax.xaxis, ax.yaxis):
         if isinstance(locator := axis.get_major_locator(), MaxNLocator):
-            locator.set_params(nbins=4)
+            locator.set_params(nbins=4, min_n_ticks=3)
 
 
 def cut(text: str, most: int) -> str:

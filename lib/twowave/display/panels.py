@@ -12,8 +12,8 @@ from twowave.results.wording import SCORES, capital, label
 def summary(run: Run, *cautions: Markup) -> Markup:
     """What a reader needs before anything else. The page shows it first."""
     plan, c = run.plan, run.figures.primary
-    write = text.interval_writer([c])
-    mean, interval = text.estimate(c)
+    write = tables.primary_writer(run)
+    mean, interval = text.estimate(c, write)
     parts = [
         "" if run.locked else not_locked(run),
         Markup('<p class="question">{}</p>').format(plan.question),
@@ -77,7 +77,7 @@ def decision(run: Run) -> Markup:
             tables.table(caption, "primary", ["If the interval lies", "Conclude"], rows, "prose"),
             sentence(
                 "The primary interval, {interval}{units}, lies {place}. **{conclusion}**",
-                interval=text.estimate(primary)[1],
+                interval=text.estimate(primary, tables.primary_writer(run))[1],
                 units=text.units(plan.labels),
                 place=places[primary.verdict],
                 conclusion=wording.conclusion(plan, primary.verdict),

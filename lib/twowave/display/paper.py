@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from twowave import __version__
 from twowave.analysis.session import Run
-from twowave.display import sentences, text
+from twowave.display import sentences, tables, text
 from twowave.display.text import exact, lines, sentence
 from twowave.errors import listing
 from twowave.results import wording
@@ -58,15 +58,15 @@ def methods(run: Run) -> str:
 
 def results(run: Run) -> str:
     plan, c, found = run.plan, run.figures.primary, run.described
-    write, units = text.interval_writer([c]), text.units(plan.labels)
-    (mean, interval), level = text.estimate(c), text.level(plan.confidence)
+    write, units = tables.primary_writer(run), text.units(plan.labels)
+    (mean, interval), level = text.estimate(c, write), text.level(plan.confidence)
     one, other = (write(run.figures.means[name][c.score]) for name in (c.first, c.second))
     gain = ""
     if c.gain is not None and c.gain_low is not None and c.gain_high is not None:
         gain = ", or {} of the first ({} to {})".format(
             *text.shares(c.gain, c.gain_low, c.gain_high)
         )
-    slope = "{slope:z.2f} ({slope_low:z.2f} to {slope_high:z.2f})".format(**found).replace("-", "−")
+    slope = "{} ({})".format(*text.slope(found))
     fragile = run.fragility and run.fragility.verdict
     return (
         f"Of {run.cohort.flow.people:,} people{' in the validation cohort' * bool(run.development)}, "

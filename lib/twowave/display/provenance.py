@@ -10,6 +10,7 @@ from twowave.analysis.session import Run
 from twowave.display import sentences, tables, text
 from twowave.display.text import badge, digest, lines, notice, sentence
 from twowave.errors import listing
+from twowave.plans import history
 from twowave.results import wording
 from twowave.results.result import FIGURES, Result
 
@@ -20,13 +21,16 @@ Amendment = Mapping[str, Any]
 def beside_the_verdict(run: Run) -> list[Markup]:
     """Each amendment that can move the verdict. Those that cannot are listed further down."""
     return [
-        notice("Amended.", Markup(" ").join([amendment["reason"], *what_changed(run, amendment)]))
-        for amendment in run.amendments
-        if amendment.get("can_move_verdict", True)
+        notice(
+            "Amended.", Markup(" ").join([_stop(a["reason"]), *what_changed(run, a, brief=True)])
+        )
+        for a in run.amendments
+        if a.get("can_move_verdict", True)
     ]
 
 
-def what_changed(run: Run, amendment: Amendment) -> list[str]:
+def what_changed(run: Run, amendment: Amendment, *, brief: bool = False) -> list[str]:
+    """If `brief`, only the keys that can move the verdict."""
     if "file" not in amendment:  # declared in the plan itself
         return []
     file, keys, cases = amendment["file"], amendment["changes"], amendment["cases"]
@@ -37,6 +41,7 @@ def what_changed(run: Run, amendment: Amendment) -> list[str]:
                 c["key"], *map(_value, (c["old"], c["new"]))
             )
             for c in keys
+            if not brief or history.can_move_verdict(c["key"])
         ] or ["Only its comments or layout changed."]
     elif cases is not None:
         parts = [
@@ -224,6 +229,10 @@ def _earlier_headline(run: Run, amendment: Amendment, verdict: str) -> str:
                 pair = first, second
     headline = wording.headline(verdict, *pair)
     return f"{headline[0].lower()}{headline[1:]} ({wording.contrast(*pair)})"
+
+
+def _stop(reason: str) -> str:
+    return reason if reason.endswith((".", "!", "?")) else f"{reason}."
 
 
 def _value(value: Any) -> Markup:

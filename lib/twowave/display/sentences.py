@@ -29,7 +29,7 @@ ALLOWANCES = {
 
 
 def slope(run: Analysis) -> Markup:
-    found = run.described
+    found = {key: round(run.described[key], 12) for key in ("slope_low", "slope_high")}
     if found["slope_low"] > 1:
         meaning = "It is above 1: differences at baseline grew."
     elif found["slope_high"] >= 1:
@@ -43,13 +43,14 @@ def slope(run: Analysis) -> Markup:
         meaning = "It is below 0: cases that began higher tended to end lower than the others."
     return sentence(
         "The waves have a Pearson correlation of {correlation:z.2f}. The least-squares slope{scale} "
-        "is **{slope:z.2f}** ({level} interval {slope_low:z.2f} to {slope_high:z.2f}, allowing for "
-        "uneven spread{clusters}). {meaning}",
+        "is **{slope[0]}** ({level} interval {slope[1]}, allowing for uneven spread{clusters}). "
+        "{meaning}",
         scale=", between logarithms," * (run.plan.scale == "log"),
         level=text.level(run.plan.confidence),
         clusters=" and for clusters" * bool(run.cohort.clusters),
         meaning=meaning,
-        **found,
+        slope=text.slope(run.described),
+        correlation=run.described["correlation"],
     )
 
 
@@ -65,10 +66,10 @@ def slope_but_no_verdict(run: Analysis) -> Markup:
         else "something else, since these two forecasts do not differ in whether they use it"
     )
     return sentence(
-        "The slope is clearly not zero ({slope_low:z.2f} to {slope_high:z.2f}), and both can hold: "
+        "The slope is clearly not zero ({interval}), and both can hold: "
         "the slope says that the waves are related, while the verdict asks {asks}.",
         asks=asks,
-        **found,
+        interval=text.slope(found)[1],
     )
 
 
@@ -162,7 +163,7 @@ def regression_to_the_mean(run: Run) -> Markup:
         high_by=write(abs(high["regression"])),
         low_by=write(abs(low["regression"])),
         units=units,
-        meaning="That is *regression to the mean*, together with any narrowing of the spread."
+        meaning="That is regression to the mean, together with any narrowing of the spread."
         if fading
         else "The slope is not below 1, so any regression to the mean is hidden by a wider spread.",
     )
@@ -270,21 +271,25 @@ def coverage(run: Analysis) -> Markup:
 def validation(run: Run) -> Markup:
     if not run.development:
         return Markup()
+    renamed = (getattr(run.plan, "validation", None) or {}).get("columns", {})
     both, n = run.validation["people_in_both"], len(run.cohort)
     who = (
         "Without ids, twowave cannot tell whether the same people are in both."
         if both is None
-        else f"{both:,} of those {n:,} people are also in the development cohort, so for them this "
+        else f"{'All' if both == n else f'{both:,}'} of those people are also in the development cohort, so for them this "
         "tests a later time, not new people."
         if both
         else "Nobody is in both."
     )
     return sentence(
         "The forecasts were fitted to a development cohort of {fitted} cases, and scored on a "
-        "**validation** cohort of {n}, which decides the verdict. {who}",
+        "**validation** cohort of {n}, which decides the verdict. {who}{columns}",
         fitted=len(run.development.cohort),
         n=n,
         who=who,
+        columns="".join(
+            f" There, {name} is read from {source}." for name, source in renamed.items()
+        ),
     )
 
 

@@ -72,16 +72,22 @@ def forecasts(run: Analysis) -> Markup:
     return table("The plan's forecasts.", "", ["Forecast", "What it does"], rows, "prose")
 
 
+def primary_writer(run: Analysis) -> text.Writer:
+    """For the primary contrast and its two means, wherever they stand."""
+    c = run.figures.primary
+    return text.interval_writer([c], *(run.figures.means[k][c.score] for k in (c.first, c.second)))
+
+
 def primary(run: Analysis) -> Markup:
     """Both means of the primary contrast, their difference, and the cases that each side won."""
     c, found = run.plan.primary, run.primary
-    write = text.interval_writer([found])
+    write = primary_writer(run)
     rows = [
         [name(key), write(run.figures.means[key][c.score]), f"{won:,}"]
         for key, won in [(c.first, found.losses), (c.second, found.wins)]
     ]
     span = noted("Difference", f"{text.level(found.level)} interval")
-    rows.append([span, noted(*text.estimate(found)), f"{found.ties:,} tied"])
+    rows.append([span, noted(*text.estimate(found, write)), f"{found.ties:,} tied"])
     caption = f"{text.with_unit('The primary contrast', run.plan.labels)}. Lower scores are better."
     return table(caption, "primary", ["Forecast", f"Mean {SCORES[c.score]}", "Cases won"], rows)
 

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol
 
 import mistune
@@ -62,16 +62,26 @@ def level(share: float) -> str:
     return f"{100 * share:.10g}%"
 
 
-def interval_writer(intervals: Iterable[Interval]) -> Writer:
-    """To the digits that the intervals support, and enough to show which side of zero they end."""
+def interval_writer(intervals: Iterable[Interval], *beside: float | None) -> Writer:
+    """To the digits that the intervals support, and enough to show which side of zero they end.
+
+    Any figures `beside` them, of the same quantity, keep three digits too.
+    """
     found = list(intervals)
     halves = [max((each.high - each.low) / 2, 1e-6 * abs(each.mean)) for each in found]
-    ends = [abs(end) * 100 for each in found for end in (each.low, each.high)]
     usual = statistics.median_low(halves) or max(halves)
-    like = min(
-        [size for size in (*ends, *(100 * half for half in halves)) if size > NOISE * usual] or [1]
+    ends = [abs(end) for each in found for end in (each.low, each.high)]
+    sizes = [usual, *(100 * size for size in (*ends, *halves)), *filter(None, beside)]
+    return writer([min((size for size in sizes if size > 100 * NOISE * max(halves)), default=1)])
+
+
+def slope(found: Mapping[str, float]) -> tuple[str, str]:
+    """A cohort's slope and its interval, to two decimals or as many as the interval needs."""
+    reach = max(found["slope_high"] - found["slope"], 1e-3 * abs(found["slope"]))
+    mean, low, high = (
+        number(found[k], min(reach * 100, 1) or 1) for k in ("slope", "slope_low", "slope_high")
     )
-    return writer([min(usual, like)])
+    return mean, f"{low} to {high}"
 
 
 def estimate(found: Interval, write: Writer | None = None) -> tuple[str, str]:

@@ -52,7 +52,7 @@ def amendments(
     if (after := locks.plan_sha256(file)) != old.plan_sha256:
         known = old.history and old.history.settings
         keys = changes(known, settings(plan)) if known else None
-        moves = keys is None or can_move_verdict(keys)
+        moves = keys is None or any(can_move_verdict(change.key) for change in keys)
         found.append(Relock(reason, file.name, old.plan_sha256, after, keys, None, verdict, moves))
     renamed = [sha for name, sha in old.input_sha256.items() if name not in inputs]
     for name, after in inputs.items():
@@ -76,8 +76,8 @@ def changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[Change]:
     return [Change(key, before, after) for key, before, after in values if before != after]
 
 
-def can_move_verdict(found: Iterable[Change]) -> bool:
-    return any(change.key.split(".")[0] not in _HARMLESS for change in found)
+def can_move_verdict(key: str) -> bool:
+    return key.split(".")[0] not in _HARMLESS
 
 
 def only_how_saved(found: Iterable[Change]) -> bool:

@@ -28,6 +28,16 @@ class Labels(Record, frozen=True):
     followup: str = "Follow-up"
     unit: str = ""
 
+    @classmethod
+    def of(cls, data: Data, unit: str) -> "Labels":
+        """The waves as the file names them."""
+        first, second = (data.label(role) for role in ("baseline", "followup"))
+        if data.wave:
+            first, second = (f"{data.value} at {data.wave} {wave}" for wave in (first, second))
+        elif first == second:
+            first, second = f"{first} at baseline", f"{second} at follow-up"
+        return cls(first, second, unit)
+
 
 class Named(Record, frozen=True, omit_defaults=True):
     """A forecast that the plan spells out. With `custom`, its own notebook supplies the model."""

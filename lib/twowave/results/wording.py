@@ -34,7 +34,7 @@ def conclusion(plan: Plan, verdict: str) -> str:
     if verdict == "not_separated":
         return (
             f"This analysis cannot tell whether the {second} forecast is better or worse than the "
-            f"{first} one. That is not evidence that they are equally good."
+            f"{first} forecast. That is not evidence that they are equally good."
         )
     better, worse = (first, second) if verdict == "first_better" else (second, first)
-    return f"In this cohort, the {better} forecast does better than the {worse} one."
+    return f"In this cohort, the {better} forecast does better than the {worse} forecast."

@@ -14,6 +14,11 @@ from jupyter_core.utils import run_sync
 
 LONGEST_SOCKET_PATH = 95  # the system's limit, less a suffix
 SHORT_FOLDERS = ("/tmp", "/var/tmp")
+# As `-m ipykernel_launcher`, but with fewer searches for cycles and no debugger to load.
+LAUNCH = (
+    "import gc, sys; gc.set_threshold(100_000); sys.modules['debugpy'] = None;"
+    "from ipykernel.kernelapp import launch_new_instance; launch_new_instance()"
+)
 # Loaded while the command is still getting ready.
 WARM_UP = "import twowave.display.figures, twowave.display.panels, matplotlib.backends.backend_svg"
 
@@ -38,7 +43,7 @@ class Kernel(AsyncKernelManager):
     @property
     def kernel_spec(self) -> KernelSpec:
         options = ["--HistoryManager.enabled=False", f"--IPKernelApp.code_to_run={WARM_UP}"]
-        launcher = [sys.executable, "-P", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        launcher = [sys.executable, "-P", "-c", LAUNCH, "-f", "{connection_file}"]
         metadata = {"supported_encryption": ["curve"]}
         return KernelSpec(argv=[*launcher, *options], language="python", metadata=metadata)
 

@@ -87,7 +87,7 @@ class _Page:
     def label(self, source: str) -> str:
         """What a fold opens: its first comment, or else its section."""
         comment = re.search(r"(?m)^# (.{1,60}?)\.?$", source)
-        return comment[1] if comment else self.prose.section or "Setting up"
+        return comment[1] if comment else self.prose.section.lstrip("0123456789. ") or "Setting up"
 
     def text(self, text: str) -> str:
         """Without terminal colours, overwritten lines, or addresses that differ from run to run."""
@@ -97,7 +97,8 @@ class _Page:
         """`about` comes only with twowave's own output, which is safe and stable as it is."""
         if about is None:
             self._tables += 1
-            return inert(re.sub(r"\bT_[\da-f]{5}(?![\da-f])", f"T_{self._tables}", html))
+            stable = re.sub(r"\bT_[\da-f]{5}(?![\da-f])", f"T_{self._tables}", html)
+            return Markup('<div class="scroll">{}</div>').format(inert(stable))
         if "figure" in about and (drawn := re.search(r"(?s)<svg.*</svg>", html)):
             alone = drawn[0].replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"', 1)
             alone = re.sub(r' style="max-width[^"]*"', "", alone, count=1)

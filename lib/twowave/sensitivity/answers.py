@@ -8,7 +8,7 @@ from markupsafe import Markup
 from twowave.analysis.fragility import Fragility
 from twowave.analysis.session import Run
 from twowave.core.forecasts.stored import Stored
-from twowave.display import panels, provenance, text
+from twowave.display import panels, provenance, tables, text
 from twowave.display.text import bullets, digest, lines, notice, sentence
 from twowave.errors import listing
 from twowave.results import wording
@@ -28,7 +28,7 @@ def information(run: Run, found: Permutation) -> Markup:
     return sentence(
         "**{answer}.** {as_large} of {shuffles} shuffles gained as much as the real baselines "
         "(p = {p}).{caution}",
-        answer="Yes, some" if found.p <= 0.05 else "Cannot tell",
+        answer="Yes" if found.p <= 0.05 else "Cannot tell",
         as_large=found.as_large,
         shuffles=len(found.shuffled_gains),
         p=text.number(found.p, digits=1 if found.p < 0.01 else 2),
@@ -53,12 +53,12 @@ def information_notes(run: Run, found: Permutation) -> Markup:
 def one_case(run: Run, examined: Fragility, found: Dropped) -> Markup:
     if not len(found.cases):
         return sentence("**Cannot tell.** Without any one case, the rest are too few to refit.")
-    write, n = text.interval_writer([run.primary]), len(run.cohort)
+    write, n = tables.primary_writer(run), len(run.cohort)
     if examined.verdict:
         case, without = examined.verdict
         answer = (
             f"Yes.** Without {{decisive}} the verdict would be “{{headline}}”, with an interval of "
-            f"{text.estimate(without, write)[1]}."
+            f"{text.estimate(without)[1]}."
         )
         c = run.plan.primary
         named = {
@@ -102,7 +102,7 @@ def dropped_notes(run: Run, found: Dropped | None, unit: str) -> Markup:
 
 
 def seeds(run: Run, found: Seeds) -> Markup:
-    write, others = text.writer([found.low_error, found.high_error], 2), len(found.comparisons)
+    write, others = text.writer([(run.primary.high - run.primary.low) / 30]), len(found.comparisons)
     return sentence(
         "**{answer}.** The verdict is the same under {same} of {others} other seeds. From seed to "
         "seed, the interval's low end has a standard error of {low}, and its high end of {high}.",

@@ -14,6 +14,7 @@ from twowave.sensitivity.subject import BUDGET
 
 SEEDS = (10, 50)
 FEWEST_RESAMPLES = 1000
+MOST_CASES = 1_000_000  # over all the seeds
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,9 @@ class Seeds:
 
 def run(analysis: Analysis) -> Seeds:
     affordable = BUDGET // (2 * fragility.resample_cost(analysis))
-    seeds = int(np.clip(affordable // analysis.resamples, *SEEDS))
+    seeds = int(
+        np.clip(min(affordable // analysis.resamples, MOST_CASES // len(analysis.cohort)), *SEEDS)
+    )
     resamples = min(max(affordable // seeds, FEWEST_RESAMPLES), analysis.resamples)
     found = []
     with progress(seeds, "Other seeds") as bar:

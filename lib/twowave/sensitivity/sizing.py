@@ -80,17 +80,19 @@ def size(found: Contrasts, pair: Pair) -> Sizing:
     refitted = found.refitted.get(pair) if found.refits else None
     simple, rich = pair.both if not refitted or refitted.extra > 0 else pair.both[::-1]
     within, around = map(found.scoring.refit, (simple, rich))
-    if refitted and refitted.extra and within and around and around.nests(within):
+    mean, error = found.fixed.bootstrap.mean[row], found.fixed.bootstrap.error[row]
+    evidence = abs(mean) / error if error else 100 * bool(mean)
+    leader, extra = pair.both[int(mean > 0)], 0
+    lost = leader is simple and found.at()[row].verdict != "not_separated"
+    if refitted and refitted.extra and within and around and around.nests(within) and not lost:
         refitted = refitted if refitted.extra > 0 else refitted.turned()
         score = found.scoring.table(simple)[pair.score].mean()
         _, middle, high = refitted.quantiles(level)
         gain, middle, high = (_root(t / score) for t in (refitted.in_sample, middle, high))
-        evidence = gain * normal(level) / (high - middle) if high > middle else 100 * gain
+        rooted = gain * normal(level) / (high - middle) if high > middle else 0
+        # The root scale fails as the fit nears perfection, and the plain ratio is then ample.
+        evidence = max(rooted, evidence * (leader is rich))
         leader, extra = rich, refitted.extra
-    else:
-        mean, error = found.fixed.bootstrap.mean[row], found.fixed.bootstrap.error[row]
-        evidence = abs(mean) / error if error else 100 * bool(mean)
-        leader, extra = pair.both[int(mean > 0)], 0
     spare = max(extra - 1, 0) / 2
     centre = sqrt(max(evidence**2 - spare, 0))
     # The standard error is itself estimated, which matters most where the evidence is strong.

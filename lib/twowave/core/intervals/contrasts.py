@@ -15,6 +15,8 @@ from twowave.core.intervals.influence import Influence, Pair
 from twowave.core.scoring import Scoring
 from twowave.errors import Refusal
 
+ROUNDINGS = 1000
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -45,6 +47,9 @@ class Contrasts:
         if rule.groups is not None and units.max() >= whole(rule.groups, "groups"):
             clusters = deal(units, rule.groups, rule.seed)
         scores = [pair.scores(scoring) for pair in pairs]
+        if rule.interval == "refitted":  # two perfect forecasts differ by rounding alone
+            slack = scoring.rounding * ROUNDINGS
+            scores = [(a, np.where(np.maximum(a, b) <= slack, a, b)) for a, b in scores]
         self.fixed = PairedScores(scores, rule.seed, rule.resamples, interval, clusters, rule.tie)
 
     def at(self, level: float | None = None) -> list[Comparison]:

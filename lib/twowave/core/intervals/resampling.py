@@ -74,7 +74,7 @@ class _Resampler:
         self.n = len(values)
         self.stream = cpython_stream(seed)
         self.wanted = self.remaining = self.n * resamples
-        self.block = min(max(BLOCK_DRAWS, 4 * self.n), 2 * self.wanted)
+        self.block = 2 * min(max(BLOCK_DRAWS // 2, 2 * self.n), self.wanted)
         self.row_starts = np.repeat(np.arange(self.block // self.n + 2) * self.n, self.n)
         self.sums = np.zeros((resamples, values.shape[1]))
         self.drawing, self.adding = Lock(), Lock()
@@ -107,15 +107,20 @@ class _Resampler:
             with self.drawing:
                 if not self.remaining:
                     return
-                draws = self.stream.integers(1 << 32, size=self.block, dtype=np.uint32)
+                # Two draws at a time is a third quicker, and this is the part that is serial.
+                twos = self.stream.integers(1 << 64, size=self.block // 2, dtype=np.uint64)
+                draws = twos.astype("<u8", copy=False).view("<u4")
                 accepted = draws < (n << spare_bits)
                 done = self.wanted - self.remaining
                 size = min(int(np.count_nonzero(accepted)), self.remaining)
                 self.remaining -= size
             first, start = divmod(done, n)
             rows = -(-(start + size) // n)
-            draws >>= spare_bits
-            draws.take(accepted.nonzero()[0][:size], mode="wrap", out=picks[:size])
+            # The earlier of two draws is the high half, which lies second in memory.
+            places = accepted.view(np.uint16).byteswap(inplace=True).view(bool).nonzero()[0][:size]
+            places ^= 1
+            draws.take(places, mode="wrap", out=picks[:size])
+            picks[:size] >>= spare_bits
             np.add(self.row_starts[start : start + size], picks[:size], out=cells[:size])
             counts[: rows * n] = 0
             np.add.at(counts, cells[:size], 1.0)
