@@ -99,7 +99,7 @@ def _gives_away(honest: list[Floats], suspect: list[Floats], target: Floats) -> 
 
 
 def _ranks(values: Floats) -> Floats:
-    return pd.Series(values).rank().to_numpy(np.float64)
+    return np.asarray(pd.Series(values).rank(), np.float64)
 
 
 def _refuse_leak(names: list[str]) -> None:
@@ -110,7 +110,7 @@ def _refuse_leak(names: list[str]) -> None:
 
 
 def _refuse_overlap(first: Cohort, second: Cohort) -> None:
-    """The same people may come back, but not with the outcomes that the forecasts were fitted to."""
+    """The same people may come back, but not with outcomes that were fitted to."""
     earlier = set(zip(first.ids, first.baseline, first.followup, strict=True))
     later = zip(second.ids, second.baseline, second.followup, strict=True)
     shared, same = len(set(first.ids) & set(second.ids)), sum(case in earlier for case in later)

@@ -62,7 +62,8 @@ class Present:
             return f"no {_WHOSE[key]}data"
         waves = self.waves[key]
         baselines, outcomes = (int((~np.isnan(v)).sum()) for v in (waves.baseline, waves.followup))
-        return f"{baselines:,} {_WHOSE[key]}baselines and {f'{outcomes:,}' if outcomes else 'no'} outcomes"
+        known = f"{outcomes:,}" if outcomes else "no"
+        return f"{baselines:,} {_WHOSE[key]}baselines and {known} outcomes"
 
 
 def hashes(file: Path, plan: CohortPlan) -> dict[str, str]:

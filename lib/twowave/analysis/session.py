@@ -207,7 +207,6 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> Run:
         raise Refusal(f"The notebook's parameters are not those in {locks.beside(plan_file)}.")
     cohorts = intake.read_all(plan_file.parent, plan)
     shared: dict[str, Any] = {
-        "plan": plan,
         "forecasts": forecasting.forecasts(plan),
         "seed": lock.seed,
         "resamples": lock.resamples,
@@ -218,9 +217,12 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> Run:
     if waves[0] != waves[-1]:  # the plan's labels are those of the development cohort's waves
         scored = replace(plan, labels=waves[-1])
     return Run(
-        **shared | {"plan": scored},
+        **shared,
+        plan=scored,
         cohort=cohorts.get("validation", cohorts["data"]),
-        development=Analysis(**shared, cohort=cohorts["data"]) if len(cohorts) > 1 else None,
+        development=Analysis(**shared, plan=plan, cohort=cohorts["data"])
+        if len(cohorts) > 1
+        else None,
         lock=lock,
         locked=(lock.seed, lock.resamples) == (plan.seed, plan.resamples),
         out=parameters.path(given, "out"),

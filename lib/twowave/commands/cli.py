@@ -29,7 +29,7 @@ def console() -> int:
             signal.signal(number, signal.default_int_handler)
     for name in ("papermill", "papermill.translators", "traitlets"):
         logging.getLogger(name).setLevel(logging.CRITICAL)  # every failure is reported once, by us
-    # Where JupyterLab is installed, nbformat would spend 0.7 s on this optional parser of addresses.
+    # Where JupyterLab is installed, nbformat would spend 0.7 s on this optional parser.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.set_threshold(
         100_000

@@ -39,7 +39,8 @@ def main(options: Namespace) -> int:
             print(f"{path} holds each case's values. Keep it as private as the data.")
         elif path.suffix == ".html":
             print(
-                f"Deposit {path} with a registry now. It is what can prove that the plan came first."
+                f"Deposit {path} with a registry now. It is what can prove that the plan came "
+                "first."
             )
     print(_next(options, changed, bool(study)))
     return 0

@@ -66,14 +66,10 @@ def _require_predictions(options: Namespace) -> None:
 def _chosen(analysis: "Analysis", options: Namespace) -> str:
     plan = analysis.plan
     able = [name for name, forecast in analysis.forecasts.items() if forecast.refittable]
-    usual = (
-        "linear" if "linear" in able else [n for n in able if n in analysis.distributions] or able
-    )
-    name = (
-        options.forecast
-        or plan.predict
-        or (usual if isinstance(usual, str) else "".join(usual[-1:]))
-    )
+    usual = [
+        name for name in (*plan.names, "linear") if name in able and name in analysis.distributions
+    ]
+    name = options.forecast or plan.predict or [*plan.names, *usual][-1]
     if name not in able:
         why = " Its model is not in the plan, which is all that predict reads." * (
             name in plan.names

@@ -32,8 +32,8 @@ def summary(run: Run, *cautions: Markup) -> Markup:
         sentences.slope_but_no_verdict(run),
         sentences.validation(run),
         sentence(
-            "Error here is mean {score} over {cases} cases: {one} for *{first}*, which {first_does}, "
-            "and {other} for *{second}*, which {second_does}.",
+            "Error here is mean {score} over {cases} cases: {one} for *{first}*, which "
+            "{first_does}, and {other} for *{second}*, which {second_does}.",
             score=SCORES[c.score]
             + " (an absolute error for whole distributions)" * (c.score == "crps"),
             cases=len(run.cohort),

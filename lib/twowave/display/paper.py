@@ -69,11 +69,12 @@ def results(run: Run) -> str:
     slope = "{} ({})".format(*text.slope(found))
     fragile = run.fragility and run.fragility.verdict
     return (
-        f"Of {run.cohort.flow.people:,} people{' in the validation cohort' * bool(run.development)}, "
-        f"{len(run.cohort):,} had complete data and were analysed. The unadjusted slope of follow-up "
-        f"on baseline{', between logarithms,' * (plan.scale == 'log')} was {slope}. Mean "
-        f"{SCORES[c.score]} was {one}{units} for {label(c.first)} and {other} for {label(c.second)}: "
-        f"a difference of {mean} ({level} interval {interval}){gain}. "
+        f"Of {run.cohort.flow.people:,} "
+        f"people{' in the validation cohort' * bool(run.development)}, {len(run.cohort):,} had "
+        "complete data and were analysed. The unadjusted slope of follow-up on "
+        f"baseline{', between logarithms,' * (plan.scale == 'log')} was {slope}. Mean "
+        f"{SCORES[c.score]} was {one}{units} for {label(c.first)} and {other} for "
+        f"{label(c.second)}: a difference of {mean} ({level} interval {interval}){gain}. "
         f"{wording.conclusion(plan, run.primary.verdict)}"
         + " Leaving out one case changed this verdict."
         * bool(fragile)

@@ -95,8 +95,9 @@ def order(run: Run) -> Markup:
                 steps or ["The plan was locked together with its data, outcomes included."], "ol"
             ),
             sentence(
-                "That order is the lock's own account. A hash proves what a plan said, not when. Only "
-                "a deposit with a third party, such as a registry, can prove that it came first."
+                "That order is the lock's own account. A hash proves what a plan said, not when. "
+                "Only a deposit with a third party, such as a registry, can prove that it came "
+                "first."
             ),
         ]
     )
@@ -128,13 +129,13 @@ def checks(run: Run, result: Result) -> Markup:
 def recipes(result: Result) -> Markup:
     """How to reproduce each kind of hash that the page shows."""
     parts = [
-        "Each hash is a SHA-256. For a file, `sha256sum FILE` reproduces it; a plan must first have "
-        "LF line ends and no byte-order mark."
+        "Each hash is a SHA-256. For a file, `sha256sum FILE` reproduces it; a plan must first "
+        "have LF line ends and no byte-order mark."
     ]
     if "code" in result.hashes or any(name.endswith(".ipynb") for name in result.hashes):
         parts.append(
-            "Code is hashed without its comments, docstrings and blank lines: `twowave hash FILE ...` "
-            "prints that hash for each module or notebook, in the form of `sha256sum`."
+            "Code is hashed without its comments, docstrings and blank lines: `twowave hash FILE "
+            "...` prints that hash for each module or notebook, in the form of `sha256sum`."
         )
     if "code" in result.hashes:
         parts.append(
@@ -144,8 +145,8 @@ def recipes(result: Result) -> Markup:
     if any(check.sha256 == result.hashes.get("figures") for check in result.checks):
         keys = ", ".join(key for key in FIGURES if key in result.content)
         parts.append(
-            f"The hash of the figures is that of Python's `json.dumps(..., sort_keys=True)` of these "
-            f"keys of `result.json`: {keys}."
+            "The hash of the figures is that of Python's `json.dumps(..., sort_keys=True)` of "
+            f"these keys of `result.json`: {keys}."
         )
     return sentence(" ".join(parts))
 
@@ -217,7 +218,7 @@ def _status(run: Run, *sections: str, inputs: bool = False) -> str:
 
 
 def _earlier_headline(run: Run, amendment: Amendment, verdict: str) -> str:
-    """In terms of the primary contrast as it then stood, which a later amendment may have changed."""
+    """In terms of the primary contrast as it then stood."""
     later = run.amendments[run.amendments.index(dict(amendment)) :]
     pair = run.plan.primary.first, run.plan.primary.second
     for each in reversed(later):

@@ -42,9 +42,9 @@ def slope(run: Analysis) -> Markup:
     else:
         meaning = "It is below 0: cases that began higher tended to end lower than the others."
     return sentence(
-        "The waves have a Pearson correlation of {correlation:z.2f}. The least-squares slope{scale} "
-        "is **{slope[0]}** ({level} interval {slope[1]}, allowing for uneven spread{clusters}). "
-        "{meaning}",
+        "The waves have a Pearson correlation of {correlation:z.2f}. The least-squares "
+        "slope{scale} is **{slope[0]}** ({level} interval {slope[1]}, allowing for uneven "
+        "spread{clusters}). {meaning}",
         scale=", between logarithms," * (run.plan.scale == "log"),
         level=text.level(run.plan.confidence),
         clusters=" and for clusters" * bool(run.cohort.clusters),
@@ -76,6 +76,8 @@ def slope_but_no_verdict(run: Analysis) -> Markup:
 def gain(run: Analysis) -> Markup:
     """The primary contrast as a share of the first forecast's error."""
     c = run.figures.primary
+    if c.ties == len(run.cohort):
+        return sentence("The two forecasts score alike on every case.")
     if c.gain is None or c.gain_low is None or c.gain_high is None:
         return Markup()
     mean, low, high = text.shares(abs(c.gain), abs(c.gain_low), abs(c.gain_high))
@@ -83,8 +85,6 @@ def gain(run: Analysis) -> Markup:
     if c.gain_low > 0 or c.gain_high < 0:
         span = "{low} to {high}" if c.gain_low > 0 else "{high} to {low}"
         template = f"*{{second}}* has **{{mean}} {side} error** than *{{first}}* ({span})."
-    elif c.gain_low == c.gain_high:
-        template = "The two forecasts score alike on every case."
     else:
         template = (
             f"*{{second}}* has {{mean}} {side} error than *{{first}}*. The data allow **up to "
@@ -102,8 +102,8 @@ def one_case(run: Run) -> Markup:
         case, without = found.verdict
         parts.append(
             sentence(
-                "**One case changes the verdict.** Without {case} the interval is {interval}, which "
-                "{zero} zero. That is a reason to check its values, not to remove it.",
+                "**One case changes the verdict.** Without {case} the interval is {interval}, "
+                "which {zero} zero. That is a reason to check its values, not to remove it.",
                 case=run.case_name(case),
                 interval=text.estimate(without)[1],
                 zero="reaches" if without.verdict == "not_separated" else "excludes",
@@ -189,19 +189,22 @@ def method(run: Analysis) -> Markup:
     plan, notes = run.plan, [f"Each case is forecast from {held_out(run)}."]
     if plan.folds:
         notes.append(
-            "With so many cases, one fit serves a whole fold, and only each error leaves out its own case."
+            "With so many cases, one fit serves a whole fold, and only each error leaves out its "
+            "own case."
         )
     if plan.scale == "log":
         offset = f" plus {exact(plan.offset)}" * bool(plan.offset)
         notes.append(
-            f"The rule applies to the logarithm of each value{offset}; scores keep the original unit."
+            f"The rule applies to the logarithm of each value{offset}; scores keep the original "
+            "unit."
         )
     for side, bound in [("below", plan.floor), ("above", plan.ceiling)]:
         if bound is not None:
             notes.append(f"A value {side} the bound of {exact(bound)} is moved to it.")
     if any(entry.spread for entry in plan.named):
         notes.append(
-            "Where the spread follows a column, each error is rescaled to the size of errors near this case's value."
+            "Where the spread follows a column, each error is rescaled to the size of errors "
+            "near this case's value."
         )
     return lines([sentence("{notes}", notes=" ".join(notes)).strip(), outside_models(run)])
 
@@ -210,13 +213,13 @@ def outside_models(run: Analysis) -> Markup:
     supplied = [entry.prediction for entry in run.plan.named if entry.prediction]
     own = [name for name, forecast in run.forecasts.items() if isinstance(forecast, Custom)]
     notes = [
-        f"twowave cannot know what the supplied prediction {column} was trained on. If it saw these "
-        "follow-ups, its scores here are too good."
+        f"twowave cannot know what the supplied prediction {column} was trained on. If it saw "
+        "these follow-ups, its scores here are too good."
         for column in dict.fromkeys(supplied)
     ]
     notes += [
-        f"The model behind {label(name)} comes from the plan's own notebook. It is fitted without the "
-        "cases that it forecasts, but is not refitted for intervals or checks."
+        f"The model behind {label(name)} comes from the plan's own notebook. It is fitted without "
+        "the cases that it forecasts, but is not refitted for intervals or checks."
         for name in own
     ]
     return text.notice("From outside.", " ".join(notes)) if notes else Markup()
@@ -251,8 +254,8 @@ def coverage(run: Analysis) -> Markup:
     failing = {name for found in short.values() for name in found}
     if not failing:
         return sentence(
-            "**Yes, as far as these cases show.** No forecast's {level} interval falls clearly short "
-            "in any third of the baseline. The lowest coverage is {least:.0%}.",
+            "**Yes, as far as these cases show.** No forecast's {level} interval falls clearly "
+            "short in any third of the baseline. The lowest coverage is {least:.0%}.",
             level=text.level(level),
             least=min(share for third in thirds for share in third["coverage"].values()),
         )
@@ -276,8 +279,8 @@ def validation(run: Run) -> Markup:
     who = (
         "Without ids, twowave cannot tell whether the same people are in both."
         if both is None
-        else f"{'All' if both == n else f'{both:,}'} of those people are also in the development cohort, so for them this "
-        "tests a later time, not new people."
+        else f"{'All' if both == n else format(both, ',')} of those people are also in the "
+        "development cohort, so for them this tests a later time, not new people."
         if both
         else "Nobody is in both."
     )
@@ -296,7 +299,8 @@ def validation(run: Run) -> Markup:
 def drift(run: Run) -> Markup:
     found, write = run.validation["drift"], text.writer([run.described["followup"]["spread"]])
     moved = [
-        f"{write(abs(d['mean']))}{text.units(run.plan.labels)} too {'low' if d['mean'] > 0 else 'high'} for {label(name)}"
+        f"{write(abs(d['mean']))}{text.units(run.plan.labels)} too "
+        f"{'low' if d['mean'] > 0 else 'high'} for {label(name)}"
         for name, d in found.items()
         if d["low"] > 0 or d["high"] < 0
     ]

@@ -237,7 +237,8 @@ def worked_case(run: Analysis, case: int, values: Mapping[str, Floats]) -> Marku
     rows.append(across("CRPS", (crps(f, cohort.followup[case]) for f in values.values())))
     caption = (
         f"The forecasts for a typical case, {run.case_name(case)}, which went from "
-        f"{exact(cohort.baseline[case])} to {exact(cohort.followup[case])}{text.units(run.plan.labels)}."
+        f"{exact(cohort.baseline[case])} to "
+        f"{exact(cohort.followup[case])}{text.units(run.plan.labels)}."
     )
     return table(caption, "", ["Fold case", *map(name, values)], rows)
 

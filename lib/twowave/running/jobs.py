@@ -52,7 +52,7 @@ class Job:
 
 
 def installed_root() -> Path:
-    """The folder whose notebooks/ came with this package: in a wheel, or around an editable install."""
+    """What holds this package's notebooks/: a wheel, or the checkout of an editable install."""
     bundled = PACKAGE / "bundled"
     return bundled if bundled.is_dir() else PACKAGE.parents[1]
 

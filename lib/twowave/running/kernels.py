@@ -24,7 +24,7 @@ WARM_UP = "import twowave.display.figures, twowave.display.panels, matplotlib.ba
 
 
 class Kernel(AsyncKernelManager):
-    """Starts at once, with its files in a private folder, and is killed rather than asked to stop."""
+    """Starts at once, keeps to a private folder, and is killed rather than asked to stop."""
 
     def __init__(self, folder: Path, home: Path | None = None) -> None:
         folder.mkdir(mode=0o700)

@@ -24,7 +24,6 @@ TEMPLATES = Path(__file__).with_name("templates")
 # The page has the plan's title, and injected parameters hold paths of the machine.
 LEFT_OUT = {"title", "injected-parameters", "remove-cell"}
 IMAGES = {"image/svg+xml": "svg", "image/png": "png", "image/jpeg": "jpg", "image/gif": "gif"}
-PRIORITY = ["text/html", "text/markdown", *IMAGES, "text/latex", "text/plain"]
 
 
 @dataclass(frozen=True)
@@ -62,13 +61,14 @@ def render(notebook: NotebookNode, frame: Frame) -> dict[str, bytes]:
             CoalesceStreamsPreprocessor(enabled=True),
         ],
     )
-    exporter.config.NbConvertBase.display_data_priority = PRIORITY
     html, _ = exporter.from_notebook_node(notebook, {"page": page})
     return {"report.html": (html.strip() + "\n").encode(), **page.files}
 
 
 class _Page:
-    """What the template calls for each kind of content. It collects the contents and the figures."""
+    """What the template calls for each kind of content. It collects headings and figures."""
+
+    priority = ("text/html", "text/markdown", *IMAGES, "text/latex", "text/plain")
 
     def __init__(self, frame: Frame) -> None:
         self.frame, self.prose = frame, Prose(frame.reachable)

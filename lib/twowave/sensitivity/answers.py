@@ -177,7 +177,7 @@ def size(run: Run, found: Mapping[str, Any]) -> Markup:
             "cohort leaves open that there is no gain."
         )
     elif high == FEWEST:
-        template = "**As few as {estimate} {unit}s**, the least that a plan allows, would give {target} power."
+        template = "**As few as {estimate} {unit}s** would give *{leader}* {target} power to win."
     else:
         template = (
             "**About {estimate} {unit}s** for {target} power to show that *{leader}* is better. "
@@ -242,7 +242,8 @@ def sources(run: Run, result: Result) -> Markup:
     return lines(
         [
             sentence(
-                "This page passed the same checks as the plan's report, and scored the cases afresh."
+                "This page passed the same checks as the plan's report, and scored the cases "
+                "afresh."
             ),
             bullets(checks),
             provenance.recipes(result),

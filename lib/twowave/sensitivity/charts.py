@@ -46,8 +46,8 @@ def dropped(run: Run, found: Dropped | None, unit: str) -> None:
     names = [run.case_name(case).removeprefix("audit ") for case in found.cases[:MOST_DROPPED]]
     caption = (
         f"The primary difference without each of the most influential {unit}s"
-        f"{', each named by its first row in the audit' * (unit == 'cluster')}. The longer the stem "
-        f"from the value with all of them, {number(mean)}, the more that one {unit} matters."
+        f"{', each named by its first row in the audit' * (unit == 'cluster')}. The longer the "
+        f"stem from the value with all of them, {number(mean)}, the more that one {unit} matters."
     )
     alt = f"Dot plot. Without {names[0]} the mean moves furthest, to {number(means[0])}."
     with figure(f"{unit}-influence", ROLE, caption, alt=alt, height=0.22 * len(names) + 0.1) as ax:
@@ -61,8 +61,9 @@ def dropped(run: Run, found: Dropped | None, unit: str) -> None:
 
 def seeds(run: Run, found: Seeds) -> None:
     caption = (
-        "The primary interval under the plan's seed (thick) and under others (thin). The seed would "
-        "matter if some of the intervals reached zero, the upright line, and others did not."
+        "The primary interval under the plan's seed (thick) and under others (thin). The seed "
+        "would matter if some of the intervals reached zero, the upright line, and others did "
+        "not."
     )
     alt = (
         f"{len(found.comparisons)} intervals, of which {found.same_verdict} give the same verdict."
@@ -80,7 +81,8 @@ def seeds(run: Run, found: Seeds) -> None:
 def slope_curve(run: Run, found: SlopeCurve) -> None:
     caption = (
         "Mean CRPS if one fixed slope served every case. See how deep the dip is, and how near the "
-        "least-squares slope comes to it. A forecast that must estimate its slope does a little worse."
+        "least-squares slope comes to it. A forecast that must estimate its slope does a little "
+        "worse."
     )
     alt = f"Curve of mean CRPS against slope, lowest near {found.best:.2f}."
     with figure("slope-curve", ROLE, caption, alt=alt, height=2.0) as ax:
@@ -104,7 +106,7 @@ def calibration(run: Run, found: Mapping[str, Any]) -> None:
         "A rise on the left means forecasts that are too high; on the right, too low; at both "
         "ends, too narrow."
     )
-    alt = "The share of follow-ups in each fifth of their forecast, overall and by third of the baseline."
+    alt = "The share of follow-ups in each fifth of their forecast, by third of the baseline."
     with panels("ranks", ROLE, caption, alt=alt, heights=[0.85] * len(groups)) as axes:
         for ax, (title, group) in zip(axes, groups.items(), strict=True):
             ax.sharey(axes[0])

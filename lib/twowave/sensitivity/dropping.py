@@ -16,7 +16,7 @@ LARGE_SHARE = 4  # a cohort with folds has this much less of the budget, as its 
 
 @dataclass(frozen=True)
 class Dropped:
-    """Each unit by its first case, largest change first. Means that are not `exact` are estimates."""
+    """Each unit by its first case, largest change first. A mean is `exact`, or an estimate."""
 
     cases: Indices
     means: Floats

@@ -16,7 +16,7 @@ COMMIT = "benchmark commit"
 TRAIN = "data/train.csv"
 EVALUATOR = "scripts/evaluate_predictions.py"
 
-# The modules that decide a figure. Reading users' files, tables, plots and pages are free to change.
+# The modules that decide a figure. Tables, plots and pages are free to change.
 COMPUTING = (
     "core/**/[a-z]*.py",
     "core/forecasts/__init__.py",

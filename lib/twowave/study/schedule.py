@@ -16,7 +16,8 @@ from twowave.study import chain, records
 from twowave.study.records import StudyLock, StudyPlan
 
 CREDIT = """\
-The plans are from <a href="https://github.com/jasonjeffreyjones/virtual-csserg">Predict the Self</a>,
+The plans are from
+<a href="https://github.com/jasonjeffreyjones/virtual-csserg">Predict the Self</a>,
 restated in our own words. The data are from
 <a href="https://github.com/jasonjeffreyjones/predict-future-selves">You Can Predict Future Selves
 with AI (or Without AI)</a> by Dr. Jason Jeffrey Jones, under

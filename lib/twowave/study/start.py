@@ -44,7 +44,7 @@ class StudyRun(Run):
         """That question was not in the plans, and has a page of its own."""
 
     def slopes(self) -> Floats:
-        """Every slope of the linear forecast: a row for each case, a column for each in its fold."""
+        """Every slope of the linear forecast: a row for each case, a column for each other."""
         rows = self.cases.rows
         found = PairSlopes(self.cases.baseline, self.cases.followup, rows).rows(rows)
         return found[~np.eye(len(rows), dtype=bool)].reshape(len(rows), -1)

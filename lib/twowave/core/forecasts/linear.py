@@ -162,8 +162,9 @@ class Linear(Forecast):
                 if left.min() < 2:
                     raise Refusal(
                         f"{name!r} has too few cases in the category "
-                        f"{column.categories[int(left.argmin())]!r}: 2 must remain outside whatever "
-                        "is held out. Merge it with another, or leave its cases out with `where`."
+                        f"{column.categories[int(left.argmin())]!r}: 2 must remain outside "
+                        "whatever is held out. Merge it with another, or leave its cases out "
+                        "with `where`."
                     )
 
     @property

@@ -116,10 +116,12 @@ class _Resampler:
                 self.remaining -= size
             first, start = divmod(done, n)
             rows = -(-(start + size) // n)
-            # The earlier of two draws is the high half, which lies second in memory.
-            places = accepted.view(np.uint16).byteswap(inplace=True).view(bool).nonzero()[0][:size]
-            places ^= 1
-            draws.take(places, mode="wrap", out=picks[:size])
+            places = accepted.nonzero()[0]
+            # Each two lie in memory in reverse, which matters only if they span two resamples.
+            ends = np.arange(n - start, len(places), n)
+            split = ends[places[ends] == places[ends - 1] | 1]
+            places[split], places[split - 1] = places[split - 1], places[split]
+            draws.take(places[:size], mode="wrap", out=picks[:size])
             picks[:size] >>= spare_bits
             np.add(self.row_starts[start : start + size], picks[:size], out=cells[:size])
             counts[: rows * n] = 0
