@@ -52,7 +52,7 @@ class Install:
 
 def write(scratch, n):
     x, y, z = cohort(n)
-    table = pd.DataFrame(z[:, :4]).add_prefix("z").assign(pre=x, post=y + 60)
+    table = pd.DataFrame(z[:, :4]).add_prefix("z").assign(pre=x, post=y)
     table = table.assign(id=[f"p{case}" for case in range(n)], arm=np.where(z[:, 4] > 0, "a", "b"))
     table.to_csv(path := scratch / f"{n}.csv", index=False)
     return path

@@ -17,7 +17,7 @@ FOLDS, RESAMPLES, BLOCK = 20, 2000, 1 << 21
 def cohort(n):
     random = np.random.default_rng(n)
     x, z = random.gamma(3, 30, n), random.normal(size=(n, 5))
-    return x, 0.3 * x + 9 * z[:, 0] + random.gamma(2, 30, n), z
+    return x, 60 + 0.3 * x + 9 * z[:, 0] + random.gamma(2, 30, n), z
 
 
 def ours(x, y, z):
