@@ -25,8 +25,10 @@ def hostile(tmp_path_factory):
     table = people(60).assign(email="someone@example.org", ip="192.0.2.7")
     table["school"] = [f"@school{case % 12}" for case in range(60)]
     table.loc[:3, "id"] = ["=1+1 <img src=x> $a$", "'=quoted", "001", "NA"]
+    table["arm"] = ["_$a$ <i>", "b"] * 30
     table.loc[55:, "post"] = None
     options = ["--cluster", "school", "--scale", "log", "--floor", 0, "--ceiling", 100]
+    options += ["--by", "arm"]
     plan = locked(path, table, *options, "--title", HOSTILE, "--unit", "<b>$ or $</b>")
     Folder(path).run("run", plan, "--sensitivity")
     return path

@@ -12,9 +12,14 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from markupsafe import Markup
+from msgspec.structs import replace
 
+from twowave.analysis import forecasting, session
+from twowave.cohorts.cohort import Cohort
 from twowave.commands.cli import main
 from twowave.plans import locks
+from twowave.plans import plan as plans
 
 ROOT = Path(__file__).resolve().parents[1]
 RENDERED = ROOT / "rendered"
@@ -124,3 +129,45 @@ def locked(path, table, *options):
     assert new(path / "trial", path / "data.csv", "--id", "id", *options) == 0
     assert twowave("lock", path / "trial/plan.yaml") == 0
     return path / "trial/plan.yaml"
+
+
+def edit(path, old, new):
+    Folder(path.parent).edit(path.name, old, new)
+
+
+def opened(plan, **parameters):
+    """A locked plan as its notebook would have it, with no kernel."""
+    return session.begin({"plan_file": plan, **parameters})
+
+
+def scored(plan, **parameters):
+    """Write a plan's result and audit where `run` would, and return the run."""
+    run = opened(plan, out=plan.parent / "rendered", **parameters)
+    run.finish()
+    return run
+
+
+def run_of(x, y, clusters=None, columns=None, resamples=499, **changes):
+    """A run on those waves, under the sample plan with some keys changed."""
+    file = ROOT / "tests/format_1/plan.yaml"
+    defaults = {"floor": None, "ceiling": None, "interval": "refitted", "resamples": resamples}
+    plan = replace(plans.load(file), **defaults | changes)
+    ids, waves = list(map(str, range(len(x)))), np.array([x, y], float)
+    return session.Run(
+        plan=plan,
+        cohort=Cohort(ids, *waves, clusters, columns or {}),
+        forecasts=forecasting.forecasts(plan),
+        seed=1,
+        resamples=resamples,
+        lock=locks.load(file, locks.Lock),
+        locked=True,
+    )
+
+
+def related(n, slope, seed=0, noise=1.0):
+    x, error = np.random.default_rng(seed).normal(size=(2, n))
+    return x, slope * x + noise * error
+
+
+def words(html):
+    return Markup(html).striptags()

@@ -1,0 +1,177 @@
+"""Locking before the outcomes, amending after them, and losing the lock."""
+
+import shutil
+
+import pandas as pd
+import pytest
+
+from support import ROOT, edit, locked, new, opened, people, scored, twowave, words
+from twowave.display import panels, provenance
+from twowave.plans import locks
+
+TABLE = people(50).assign(age=range(20, 70))
+PRIMARY = "first: raw, second: linear, score: crps, role: "
+OTHER = "first: raw, second: additive, score: crps, role: "
+
+
+def waiting(tmp_path):
+    return locked(tmp_path, TABLE[:40].assign(post=None), "--covariate", "age")
+
+
+def test_outcomes_attach_without_a_reason_however_the_file_was_saved(tmp_path, capsys):
+    plan = waiting(tmp_path)
+    statement = plan.with_name("statement.html").read_text("utf-8")
+    assert locks.plan_sha256(plan) in statement and "40 baselines and no outcomes" in statement
+    assert twowave("run", plan) == 2 and "is waiting for the outcomes" in capsys.readouterr().err
+
+    resaved = TABLE[::-1].assign(id=TABLE["id"].astype(int), note="new")
+    resaved.to_csv(tmp_path / "data.csv", index=False, sep=";", decimal=",")
+    assert twowave("lock", plan) == 0
+    run = opened(plan)
+    assert (len(run.cohort), run.amendments) == (50, [])
+    order = words(provenance.order(run))
+    assert order.index("no outcomes") < order.index("enrolled since the step before: 10")
+    assert "Only a deposit" in order
+    assert plan.with_name("statement.html").read_text("utf-8") == statement
+
+
+def test_the_file_may_come_under_another_name_and_format(tmp_path):
+    plan = waiting(tmp_path)
+    TABLE.to_excel(tmp_path / "final.xlsx", index=False)
+    edit(plan, "data.csv", "final.xlsx")
+    assert twowave("lock", plan) == 0 and opened(plan).amendments == []
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (TABLE.assign(pre=TABLE.pre.mask(TABLE.index == 3, 50)), "1 changed in value and 0 went"),
+        (TABLE.assign(age=TABLE.age.mask(TABLE.index < 2, 44)), "2 changed in value and 0 went"),
+        (TABLE[3:], "0 changed in value and 3 went"),
+    ],
+)
+def test_a_change_to_what_was_pinned_needs_a_reason(tmp_path, capsys, table, cause):
+    plan = waiting(tmp_path)
+    table.to_csv(tmp_path / "data.csv", index=False)
+    assert twowave("lock", plan) == 2 and cause in capsys.readouterr().err
+    assert twowave("lock", plan, "--reason", "corrected") == 0
+    assert "Amended. corrected." in words(panels.summary(opened(plan)))
+
+
+def test_no_edit_to_the_plan_slips_in_with_the_outcomes(tmp_path):
+    plan = waiting(tmp_path)
+    TABLE.to_csv(tmp_path / "data.csv", index=False)
+    edit(plan, "confidence: 0.95", "confidence: 0.8")
+    assert twowave("lock", plan) == 2
+
+
+def test_without_the_private_file_nothing_is_taken_on_trust(tmp_path, capsys):
+    plan = waiting(tmp_path)
+    TABLE.to_csv(tmp_path / "data.csv", index=False)
+    plan.with_name("lock.private.npz").unlink()
+    assert twowave("lock", plan) == 2 and "is not there to show how" in capsys.readouterr().err
+
+
+def test_a_plan_can_be_locked_with_no_data_at_all(tmp_path):
+    data, plan = tmp_path / "data.csv", tmp_path / "trial/plan.yaml"
+    assert new(plan.parent, data) == 2
+    assert new(plan.parent, data, "--later", "--id", "id") == twowave("lock", plan) == 0
+    for table in (TABLE[:30].drop(columns="post"), TABLE):
+        assert twowave("run", plan) == 2
+        table.to_csv(data, index=False)
+        assert twowave("lock", plan) == 0
+    assert len(opened(plan).lock.history.steps) == 3
+
+
+def test_a_swapped_primary_contrast_is_shown_beside_the_verdict(tmp_path):
+    plan = locked(tmp_path, people(60, 0.5))
+    scored(plan)
+    edit(plan, PRIMARY + "primary", PRIMARY + "secondary")
+    edit(plan, OTHER + "secondary", OTHER + "primary")
+    assert twowave("lock", plan, "--reason", "Tidied the plan.") == 0
+    run = opened(plan)
+    (amendment,) = run.finish().content["amendments"]
+    swap = {
+        "key": "primary contrast",
+        "old": "raw − linear in crps",
+        "new": "raw − additive in crps",
+    }
+    assert swap in amendment["changes"] and amendment["earlier_verdict"] == "second_better"
+    top = words(panels.summary(run))
+    assert "was raw − linear in crps and is now raw − additive in crps" in top
+    assert "The verdict before was: linear is better (raw − linear)." in top
+    assert "whole cases.amended" in words(provenance.planned(run))
+    assert run.hash_checks()[0].name == "The plan is as last amended"
+
+
+def test_a_change_of_wording_is_listed_but_not_beside_the_verdict(tmp_path):
+    plan = locked(tmp_path, people())
+    edit(plan, 'title: "', 'title: "New: ')
+    assert twowave("lock", plan, "--reason", "A better title") == 0
+    run = opened(plan)
+    assert "Amended" not in panels.summary(run)
+    assert "is now New: Forecasting" in words(provenance.planned(run))
+    assert words(provenance.planned(run)).count("as planned") == 4
+
+
+def test_an_amendment_to_the_data_counts_cases_and_the_lock_names_none(tmp_path):
+    named = TABLE.assign(id="patient" + TABLE["id"])
+    plan = locked(tmp_path, named[:45])
+    named[2:].assign(post=named.post.mask(named.index == 9, 44.44)).to_csv(tmp_path / "data.csv")
+    assert twowave("lock", plan, "--reason", "cleaned") == 0
+    assert opened(plan).amendments[0]["cases"] == {"came": 5, "went": 2, "changed": 1}
+    assert not any(b"patient" in path.read_bytes() for path in plan.parent.iterdir())
+
+
+def test_the_old_values_of_a_first_release_lock_are_unknown(tmp_path):
+    plan = shutil.copytree(ROOT / "tests/format_1", tmp_path / "old") / "plan.yaml"
+    edit(plan, "floor: 0.0", "floor: 1")
+    assert twowave("lock", plan, "--reason", "a floor") == 0
+    run = scored(plan)
+    assert "old values are unknown" in panels.summary(run)
+    assert run.amendments[0]["earlier_verdict"] == "second_better"
+    assert "as planned</b>" not in provenance.planned(run)
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+def test_history_outlives_the_lock_file(tmp_path, renamed):
+    plan = locked(tmp_path, people())
+    edit(plan, "seed: 1", "seed: 2")
+    assert twowave("lock", plan, "--reason", "first") == 0
+    before = scored(plan).lock
+    locks.beside(plan).unlink()
+    assert twowave("lock", plan) == 0 and opened(plan).lock == before
+
+    locks.beside(plan).unlink()
+    edit(plan, *(('name: "trial"', "name: other") if renamed else ("seed: 2", "seed: 3")))
+    assert twowave("lock", plan) == 2
+    assert twowave("lock", plan, "--reason", "second") == 0
+    assert [amendment["reason"] for amendment in scored(plan).amendments] == ["first", "second"]
+
+
+def test_a_fresh_lock_cannot_replace_an_amended_result_elsewhere(tmp_path):
+    plan = locked(tmp_path, people())
+    edit(plan, "seed: 1", "seed: 2")
+    assert twowave("lock", plan, "--reason", "first") == 0
+    opened(plan, out=tmp_path / "out").finish()
+    locks.beside(plan).unlink()
+    assert twowave("lock", plan) == 0
+    with pytest.raises(ValueError, match="amendments that this lock does not record"):
+        opened(plan, out=tmp_path / "out").finish()
+
+
+def test_validation_data_may_arrive_later(tmp_path, capsys):
+    TABLE.to_csv(tmp_path / "data.csv", index=False)
+    assert new(tmp_path / "trial", tmp_path / "data.csv", "--id", "id") == 0
+    edit(
+        plan := tmp_path / "trial/plan.yaml",
+        "seed: 1",
+        "seed: 1\nvalidation: {file: b.csv, later: true}",
+    )
+    assert twowave("lock", plan) == 0 and twowave("run", plan) == 2
+    assert "validation cohort's outcomes" in capsys.readouterr().err
+    people(30, seed=1).to_csv(plan.with_name("b.csv"), sep=";")
+    pd.concat([TABLE, people(51)[50:]]).to_csv(tmp_path / "data.csv", index=False)
+    assert twowave("lock", plan) == 2  # the development cohort grew as well
+    TABLE.to_csv(tmp_path / "data.csv", index=False)
+    assert twowave("lock", plan) == 0 and len(opened(plan).cohort) == 30

@@ -1,0 +1,137 @@
+"""Each branch of the computed prose, on a cohort that takes it."""
+
+import numpy as np
+import pytest
+
+from support import locked, opened, people, related, run_of, words
+from twowave.display import panels, paper, sentences, tables
+from twowave.plans.plan import Contrast, Named
+
+ADDITIVE = {"contrasts": [Contrast("raw", "additive", role="primary")]}
+X, NOISE = np.random.default_rng(0).uniform(1, 9, 300), np.random.default_rng(1).normal(size=300)
+FAN = X, X + X * NOISE
+TYPO = related(40, 1.5)[0], (related(40, 1.5)[1] + 9) * np.r_[100, np.ones(39)]
+FANNED = {"forecasts": ["raw", "additive", "linear", Named("fanned", spread="baseline")]}
+SUPPLIED = {
+    "columns": {"p": X},
+    "forecasts": ["raw", "additive", "linear", Named("mine", prediction="p")],
+}
+
+BRANCHES = [
+    (sentences.slope, related(200, 1.78), {}, "above 1: differences at baseline grew"),
+    (
+        sentences.slope,
+        related(200, 1),
+        {},
+        "compatible with 1, at which differences at baseline last in full.",
+    ),
+    (
+        sentences.slope,
+        (X, X + 0.1),
+        {},
+        "1.000 to 1.000, allowing for uneven spread). That is compatible with 1",
+    ),
+    (sentences.slope, related(12, 0.5, noise=4), {}, "and with 0, at which none lasts"),
+    (sentences.slope, related(200, 0.5), {}, "between 0 and 1"),
+    (sentences.slope, related(200, 0), {}, "compatible with 0, at which nothing"),
+    (sentences.slope, related(200, -0.5), {}, "below 0"),
+    (sentences.slope, np.exp(related(99, 1)), {"scale": "log"}, "between logarithms"),
+    (sentences.slope_but_no_verdict, related(60, 0.5), {}, "which takes stronger evidence"),
+    (
+        sentences.slope_but_no_verdict,
+        related(60, 1),
+        {"contrasts": [Contrast("additive", "linear", role="primary")]},
+        "something else",
+    ),
+    (sentences.gain, related(200, 1), {}, "less error than raw ("),
+    (sentences.gain, related(200, 0), ADDITIVE, "more error than raw ("),
+    (sentences.gain, related(200, 0), {}, "The data allow up to"),
+    (
+        sentences.gain,
+        (X, X + 0.1),
+        {"contrasts": [Contrast("additive", "linear", role="primary")]},
+        "score alike",
+    ),
+    (sentences.one_case, TYPO, {}, "One case changes the verdict. Without audit row 1 "),
+    (sentences.one_case, TYPO, {}, "One case changes the sign."),
+    (sentences.one_case, related(30, 3), {}, "each of the 30 was left out"),
+    (sentences.one_case, related(5000, 1), {"folds": 5}, "none moves the difference a tenth"),
+    (sentences.regression_to_the_mean, related(99, 0.5), {}, "highest third are expected to fall"),
+    (sentences.regression_to_the_mean, related(99, 1.78), {}, "The slope is not below 1"),
+    (sentences.coverage, related(20, 1), {}, "Cannot tell."),
+    (
+        sentences.coverage,
+        related(300, 0.5, 1),
+        {
+            "forecasts": ["linear", "unchanged"],
+            "contrasts": [Contrast("unchanged", "linear", "absolute_error", "primary")],
+        },
+        "Yes, as far",
+    ),
+    (sentences.coverage, FAN, {}, "all 3 forecasts under-cover"),
+    (sentences.coverage, FAN, {}, "might do better in a later plan"),
+    (sentences.coverage, FAN, FANNED, "Only for fanned."),
+    (
+        sentences.method,
+        FAN,
+        SUPPLIED,
+        "twowave cannot know what the supplied prediction p was trained on",
+    ),
+    (sentences.method, FAN, {"folds": 5}, "outside its own part of 5 random ones"),
+    (sentences.interval, FAN, {"resample_groups": 200}, "200 random groups of cases"),
+    (sentences.interval, FAN, {"clusters": list("abcdef") * 50}, "the 6 whole clusters"),
+    (sentences.interval, FAN, ADDITIVE, "widened"),
+    (panels.summary, (X, 2 * X + 3), {}, "and 0.000 for linear"),
+]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "waves", "changes", "expected"), BRANCHES, ids=[b[-1] for b in BRANCHES]
+)
+def test_a_branch(sentence, waves, changes, expected):
+    found = words(sentence(run_of(*waves, **changes)))
+    assert expected in found and "*" not in found and "e+" not in found
+
+
+@pytest.mark.parametrize("slope", [0, 1.5])
+def test_nothing_is_explained_where_slope_and_verdict_agree(slope):
+    assert not sentences.slope_but_no_verdict(run_of(*related(100, slope)))
+
+
+def test_the_gain_is_the_contrast_over_the_first_score():
+    run = run_of(*related(100, 1))
+    shares = (
+        np.array([run.primary.mean, run.primary.low, run.primary.high])
+        / run.scores["raw"].crps.mean()
+    )
+    assert words(
+        sentences.gain(run)
+    ) == "Linear has {:.0%} less error than raw ({:.0%} to {:.0%}).".format(*shares)
+    assert "or {:.0%} of the first ({:.0%} to {:.0%})".format(*shares) in paper.results(run)
+
+
+def test_dropout_by_group_and_the_paragraph_for_a_paper(tmp_path):
+    table = people(60).assign(arm=["drug", "placebo"] * 30)
+    table.loc[[0, 2, 4, 5], "post"] = None
+    run = opened(locked(tmp_path, table, "--by", "arm", "--floor", 0))
+    assert "drug27310%" in words(tables.dropout(run)) and "placebo2913%" in words(
+        tables.dropout(run)
+    )
+    assert "4 cases had a baseline but no follow-up" in words(sentences.missing(run))
+    assert "Of 60 people, 56 had complete data" in paper.results(run)
+    for fact in (
+        "the other 55 cases",
+        "a floor of 0",
+        "2,000 resamples",
+        "outcomes already collected",
+    ):
+        assert fact in paper.methods(run)
+
+
+def test_the_worked_case_is_typical():
+    x, y = related(101, 0.5)
+    x[0], y[0] = 9, -9
+    run = run_of(x, y)
+    assert (
+        0.3 < np.mean(run.scores["linear"].crps < run.scores["linear"].crps[run.typical_case]) < 0.7
+    )
