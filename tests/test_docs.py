@@ -3,40 +3,96 @@
 import doctest
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
 import pytest
+import yaml
 from matplotlib import pyplot
 
-from support import RENDERED, ROOT, page, result
+from support import RENDERED, ROOT, page, result, words
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-def blocks(name, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL)
+def blocks(name):
+    return re.findall(r"```(\w+)\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL)
 
 
-def test_the_tutorial(tmp_path):
+def shell(block, folder):
     path = str(Path(sys.executable).parent) + os.pathsep + os.environ["PATH"]
-    for step in re.split(r"(?m)^\$ ", "".join(blocks("docs/tutorial.md", "console")))[1:]:
+    for step in re.split(r"(?m)^\$ ", block)[1:]:
         command, *shown = step.splitlines()
         printed = subprocess.check_output(
-            command, shell=True, cwd=tmp_path, env=os.environ | {"PATH": path}, text=True
+            command, shell=True, cwd=folder, env=os.environ | {"PATH": path}, text=True
         )
-        expected = "..." + "\n".join(shown) + "..."
+        expected = "..." + "\n".join(shown).rstrip(".") + "..."
         assert doctest.OutputChecker().check_output(expected, printed, doctest.ELLIPSIS), printed
-    assert "after seeing the result" in page(tmp_path / "blues/rendered/blues")
+
+
+def follow(name, folder):
+    """Do as a page says. A block that starts `# in FILE` goes into that plan or notebook."""
+    for language, block in blocks(name):
+        target = re.match("# in (.*)", block)
+        if language == "console":
+            shell(block, folder)
+        elif language == "yaml":
+            plan = yaml.safe_load((folder / target[1]).read_text("utf-8")) | yaml.safe_load(block)
+            (folder / target[1]).write_text(yaml.safe_dump(plan), "utf-8")
+        elif language == "python" and target:
+            notebook = nbformat.read(folder / target[1], 4)
+            place = next(
+                k for k, cell in enumerate(notebook.cells, 1) if "session.begin" in cell.source
+            )
+            plot = "import matplotlib.pyplot as plt\nplt.plot(run.cohort.baseline);"
+            notebook.cells[place:place] = map(nbformat.v4.new_code_cell, (block, plot))
+            nbformat.write(notebook, folder / target[1])
+        elif language == "python":
+            subprocess.run([sys.executable, "-c", block], cwd=folder, check=True)
+
+
+def test_a_trial(tmp_path):
+    follow("docs/trial.md", tmp_path)
+    top = words(page(tmp_path / "gums/rendered/gums").split("</header>")[0])
+    assert "90% intervals. confidence was 0.95 and is now 0.9. The verdict before was" in top
+
+
+def test_a_panel(tmp_path):
+    follow("docs/panel.md", tmp_path)
+    assert "There, 1983 is read from 1985." in page(tmp_path / "wages/rendered/wages")
+
+
+def test_ones_own_model(folder):
+    follow("docs/own-model.md", folder.path)
+    plan, report = "batting/plan.yaml", folder / "batting/rendered/batting"
+    assert "Averages the 25 players" in page(report) and (report / "figures/plot.png").exists()
+    assert "add --trust" in folder.refuses("run", plan)
+    assert "NOT CHECKED" in folder.run("check", "batting", status=1)
+    assert "not 'neighbours'" in folder.refuses(
+        "predict", plan, "batting.csv", "--forecast", "neighbours"
+    )
+    before = page(report)
+    folder.run("run", plan, "--trust", "--sensitivity")
+    assert len(page(report).splitlines()) - len(before.splitlines()) == 2  # the links alone
+    assert "Only the scores of neighbours" in page(report.with_name("batting-sensitivity"))
+    folder.edit("batting/report.ipynb", "Regressor(25)", "Regressor(5)")
+    assert "report.ipynb has changed" in folder.refuses("run", plan, "--trust")
+
+
+def test_checking_a_folder(tmp_path):
+    shutil.copytree(ROOT / "params/data", tmp_path / "params/data")
+    follow("docs/checking.md", tmp_path)
+    assert list(result(tmp_path / "words/rendered/words")["methods"]) == ["linear", "logged"]
 
 
 def test_the_exploration(monkeypatch):
     monkeypatch.chdir(ROOT)
-    (code,), names = blocks("docs/library.md", "python"), {}
-    assert len([line for line in code.splitlines() if line]) == 10
-    exec(code, names)
-    assert names["raw"].crps.mean() == pytest.approx(32.579884)
+    names = {}
+    exec(dict(blocks("docs/library.md"))["python"], names)
+    assert names["comparison"].first_mean == pytest.approx(32.579884)
     assert names["left"].lines and names["right"].patches
     pyplot.close("all")
 

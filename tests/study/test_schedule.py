@@ -91,6 +91,7 @@ def test_published_slopes():
 def test_the_failed_guard_is_shown_first_and_with_its_evidence():
     html = page(RENDERED / "persistence")
     assert "cannot pass as written" in html[: html.index("</header>")]
+    assert "is no finding" in html[: html.index("</header>")] and "similar texts" not in html
     assert "<strong>0 of 150</strong>" in html and "<strong>150 of 150</strong>" in html
     assert [c["status"] for c in result(RENDERED / "persistence")["checks"]].count("failed") == 1
 

@@ -1,35 +1,12 @@
-"""Reviewing changes: `run --check`, `diff`, and writing all files or none."""
-
-from pathlib import Path
+import json
+import shutil
 
 import pytest
 
-from support import RENDERED, snapshot, twowave
+from support import RENDERED, ROOT, edit, locked, people, scored, twowave
 from twowave.results.changes import describe
-from twowave.results.publishing import publish
 
 RESULT, AUDIT = "rendered/shrinkage/result.json", "rendered/shrinkage/audit.csv"
-
-
-def test_progress_reaches_the_terminal_and_no_report(project):
-    project.edit("lib/twowave/progress.py", "delay=2", "delay=0")
-    del project.environment["TQDM_DISABLE"]
-    output = project.run("run", "--check")
-    assert "Permutation test:   0% done" in output and "are up to date" in output
-
-
-def test_check_names_what_is_stale_and_writes_nothing(project):
-    project.edit("rendered/index.html", "1.01", "2.01")
-    (project / AUDIT).unlink()
-    (project / "rendered/left-over.html").touch()
-    before = snapshot(project.path)
-    lines = project.run("run", "--check", status=1).splitlines()
-    assert [line.split("rendered/")[1] for line in lines if line.startswith("  ")] == [
-        "shrinkage/audit.csv is missing",
-        "index.html differs",
-        "left-over.html is not an output; remove it",
-    ]
-    assert snapshot(project.path) == before
 
 
 def test_wording_and_versions_are_no_change_in_meaning(project, capsys):
@@ -75,16 +52,39 @@ def test_a_diff_of_something_else_is_an_error(project):
     assert "not a twowave result" in project.refuses("diff", "rendered", "rendered")
 
 
-def test_a_full_disk_leaves_everything_as_it_was(tmp_path, monkeypatch):
-    (tmp_path / "a").write_bytes(b"old")
-    write = Path.write_bytes
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('headline">Raw is better', 'headline">Additive is better'),
+        ("<p>Under the fixed comparison, ignoring", "<p>Using"),
+        ("−15.72 to −1.51)", "−15.72 to −7.51)"),
+    ],
+)
+def test_an_edited_verdict_box_is_a_difference(project, old, new):
+    project.edit("rendered/decomposition/report.html", old, new)
+    markdown, different = describe(RENDERED, project / "rendered")
+    assert different and "The new page disagrees with its own result" in markdown
 
-    def until_full(path, content):
-        write(path, content)
-        if content == b"too much":
-            raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", until_full)
-    with pytest.raises(OSError, match="No space"):
-        publish({tmp_path / "a": b"new", tmp_path / "b/c/d": b"too much"})
-    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("a", b"old")]
+def test_a_diff_of_private_results_names_rows_and_no_one(tmp_path):
+    table = people().assign(id=lambda t: "pat" + t["id"], ward=[f"ward{k % 8}" for k in range(40)])
+    for name in ("old", "new"):
+        (tmp_path / name).mkdir()
+        scored(locked(tmp_path / name, table, "--cluster", "ward"))
+        table = table[1:].assign(ward=table.ward[1:].replace("ward3", "ward9"))
+    folders = [tmp_path / name / "trial/rendered" for name in ("old", "new")]
+    listed = json.dumps([{"id": "pat001", "mean_without": 1}])  # as 0.1.0 stored influence
+    edit(folders[0] / "trial/result.json", '"cases"', f'"influence": {listed}, "cases"')
+    markdown, different = describe(*folders)
+    assert different and "Cases removed (1): `old row 1`" in markdown
+    assert "pat0" not in markdown and "ward" not in markdown
+
+
+def test_a_figure_that_changed_between_releases_is_still_a_difference(tmp_path):
+    shutil.copytree(ROOT / "tests/format_1", tmp_path / "old")
+    shutil.copytree(tmp_path / "old", tmp_path / "new")
+    scored(tmp_path / "new/plan.yaml")
+    edit(tmp_path / "old/rendered/trial/result.json", '"wins": 14', '"wins": 13')
+    assert (
+        "wins` | `13` | `14`" in describe(*(tmp_path / k / "rendered" for k in ("old", "new")))[0]
+    )

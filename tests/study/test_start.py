@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import nbformat
 import psutil
 import pytest
 
@@ -29,7 +30,7 @@ SHRINK = ["notebooks/3_shrinkage.ipynb", "out.ipynb", "-f", "params/shrinkage/lo
         ("lib/twowave/core/scores.py", "2 * loss", "3 * loss", "shrinkage"),
         ("lib/twowave/study/source_form.py", "NEIGHBOURS = 30", "NEIGHBOURS = 9", "persistence"),
         ("lib/twowave/study/words.py", "casefold", "lower", "persistence"),
-        ("notebooks/2_decomposition.ipynb", "case = 0", "case = 1", "shrinkage"),
+        ("notebooks/2_decomposition.ipynb", "2 * y.std()", "3 * y.std()", "shrinkage"),
     ],
 )
 def test_a_changed_file(project, file, old, new, plan):
@@ -79,7 +80,7 @@ def test_a_predecessor_crps_that_does_not_reproduce(project, old, new):
 def test_persistence_stops_without_its_amendment(project):
     with project.behind_the_hash("params/persistence/plan.yaml"):
         project.edit("params/persistence/plan.yaml", "holds: additive", "holds: null")
-    message = project.refuses("run", "params/persistence/plan.yaml")
+    message = project.refuses("run", "params/persistence/plan.yaml", "--out", "fresh")
     assert "word_count_marginal_crps" in message and "raw CRPS in 0 of 150" in message
 
 
@@ -89,6 +90,8 @@ def test_a_misspelt_parameter_in_the_lock(project):
 
 
 def test_a_misspelt_parameter_to_papermill(project):
+    with project.notebook("3_shrinkage.ipynb") as notebook:
+        notebook.cells[2:2] = [nbformat.v4.new_code_cell(f"a = {k}") for k in range(2)]
     output = project.run(*SHRINK, "-p", "resample", 500, module="papermill", status=1)
     assert "no parameter 'resample'. Did you mean 'resamples'?" in output
 
@@ -129,17 +132,34 @@ def test_a_notebook_that_does_not_finish(project, source, cause):
     assert "1_persistence.ipynb" in message and cause in message
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP])
 def test_ctrl_c(project, stop):
     end_with(project, "import sys, time; sys.stderr.write('busy'); time.sleep(99)")
+    (scratch := project / ("long" * 30)).mkdir()
+    project.environment["TMPDIR"] = str(scratch)
     process = project.start("run", start_new_session=True)
     assert process.stderr.read(4) == "busy"  # as progress does, it reaches the terminal
     kernels = psutil.Process(process.pid).children()
+    connections = [file.read_text() for file in scratch.glob("*/*/connection.json")]
+    assert connections and all('"transport": "ipc"' in text for text in connections)
     os.killpg(process.pid, stop)
     assert process.stderr.read() == "\ntwowave: interrupted. No file was left half written.\n"
     assert process.wait() == 130
     assert kernels and not any(kernel.is_running() for kernel in kernels)
     assert snapshot(project / "rendered") == snapshot(RENDERED)
+    assert not list(scratch.iterdir())
+
+
+def test_the_sensitivity_notebook_is_guarded_too(project):
+    project.edit("params/shrinkage/plan.yaml", "confidence: 0.95", "confidence: 0.5")
+    output = project.run("notebooks/sensitivity.ipynb", "out.ipynb", module="papermill", status=1)
+    assert "plan.yaml has changed" in output
+
+
+def test_the_published_mean_is_checked(project):
+    with project.behind_the_hash(SECOND[1]):
+        project.edit(SECOND[1], "3.245309", "3.245308")
+    assert "It gives 3.245309, not 3.245308" in project.refuses(*SECOND, "--out", "fresh")
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["run"]])

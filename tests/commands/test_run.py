@@ -1,16 +1,15 @@
-"""From a user's file to a report, and on to predictions."""
+"""From a user's file to a report."""
 
-import io
 import shutil
 
-import numpy as np
 import pandas as pd
 import pytest
 
-import definitions
 import twowave
-from support import Folder, locked, new, page, people, result, snapshot
+from support import Folder, locked, new, page, people, result, scored, snapshot
 from support import twowave as command
+
+AUDIT = "rendered/shrinkage/audit.csv"
 
 
 @pytest.mark.parametrize(
@@ -33,38 +32,29 @@ def test_each_verdict_reaches_the_page(folder, slope, primary, verdict, words):
     assert words in page(folder / "trial/rendered/trial").split("</header>")[0]
 
 
-def test_new_shows_no_outcome_and_overwrites_nothing(tmp_path, capsys):
-    seen = []
-    for slope in (0, 1):
-        shutil.rmtree(tmp_path / "trial", ignore_errors=True)
-        seen.append((locked(tmp_path, people(slope=slope)).read_text(), capsys.readouterr().out))
-    assert seen[0] == seen[1]
-    assert new(tmp_path / "trial", tmp_path / "data.csv") == 2
-    assert "already exists" in capsys.readouterr().err
-
-
 def test_the_report_agrees_with_the_library(hostile):
     found = twowave.read_result(hostile / "trial/rendered/trial")
     cases, bounds = found.cases, {"floor": 0, "ceiling": 100, "scale": "log"}
-    raw, linear = (
-        twowave.evaluate(cases.baseline, cases.followup, name, **bounds)
-        for name in ("raw", "linear")
-    )
-    expected = twowave.compare(raw.crps, linear.crps, seed=1, clusters=cases.cluster).figures()
-    assert found.contrasts.iloc[0][list(expected)].to_dict() == expected
-    assert found.audit["linear_crps"].tolist() == linear.crps.tolist()
+    options = {"columns": cases, "clusters": cases.cluster, **bounds}
+    first, second = twowave.Linear(0, by="arm"), twowave.Linear(by="arm")
+    expected = twowave.contrast(cases.baseline, cases.followup, first, second, seed=1, **options)
+    assert found.contrasts.iloc[0][list(expected.figures())].to_dict() == expected.figures()
+    raw = twowave.evaluate(cases.baseline, cases.followup, "raw", **options)
+    assert found.audit["raw_crps"].tolist() == raw.crps.tolist()
     missing, everyone = found.content["missing"], people(60)
     assert (len(cases), missing["dropped"]) == (55, 5)
     assert missing["left"]["mean"] == pytest.approx(everyone["pre"][55:].mean())
     lowest = cases.baseline <= found.content["coverage_by_third"][0]["to"]
     assert found.content["coverage_by_third"][0]["coverage"]["raw"] == raw.covered[lowest].mean()
-    assert "The fold is still every other case" in page(found.folder)
+    assert "from the cases of all the other clusters" in page(found.folder)
 
 
 def test_no_other_column_and_no_path_reaches_an_output(hostile):
     for name, content in snapshot(hostile / "trial").items():
         for private in ("example.org", "192.0.2.7", "email", str(hostile)):
             assert private.encode() not in content, name
+        for label in ("=1+1", "quoted", "@school"):
+            assert (label.encode() in content) == name.endswith("/audit.csv"), name
 
 
 def test_labels_stay_text_in_a_spreadsheet_and_come_back_whole(hostile):
@@ -92,56 +82,75 @@ def test_the_unit_changes_no_count_or_verdict(tmp_path):
     for unit in (1e-9, 1, 1e9):
         (path := tmp_path / str(unit)).mkdir()
         plan = locked(path, whole.assign(pre=whole.pre * unit, post=whole.post * unit))
-        Folder(path).run("run", plan)
+        scored(plan)
         contrasts = twowave.read_result(path / "trial/rendered/trial").contrasts
         found[unit] = contrasts.assign(**contrasts[["mean", "low", "high"]] / unit)
     for unit in (1e-9, 1e9):
         pd.testing.assert_frame_equal(found[unit], found[1], rtol=1e-9)
 
 
-def test_predict(tmp_path, capsys):
-    table = people()
-    plan = locked(tmp_path, table, "--ceiling", 80, "--missing", -99)
-    (file := tmp_path / "new.csv").write_text("ID;Pre;email\n007;79,5;a@example.org\n=2;-99;\n")
-    capsys.readouterr()
-    assert command("predict", plan, file) == 0
-    found = pd.read_csv(io.StringIO(capsys.readouterr().out), dtype={"id": str})
-    values = definitions.forecast(table.pre, table.post, "linear", 79.5, ceiling=80)
-    expected = [[definitions.quantile(values, p) for p in (0.5, 0.1, 0.9)], [np.nan] * 3]
-    np.testing.assert_allclose(found[["median", "lower", "upper"]], expected)
-    assert found["id"].tolist() == ["007", "'=2"] and "email" not in found
-
-
-@pytest.mark.parametrize(
-    ("content", "options", "cause"),
-    [
-        ("pre\n81\n", [], "above the ceiling"),
-        ("pre\n-99\n", [], "--missing -99"),
-        ("before\n50\n", [], "no column 'pre'"),
-        ("pre\n50\n", ["--forecast", "best"], "can predict with"),
-        ("pre\n50\n", ["--out", "data.csv"], "which is an input"),
-    ],
-)
-def test_predict_refusals(folder, content, options, cause):
-    plan = locked(folder.path, people(), "--ceiling", 80)
-    (folder / "new.csv").write_text(content)
-    assert cause in folder.refuses("predict", plan, "new.csv", *options)
-
-
-def test_predict_under_a_study_plan(project):
-    (project / "new.csv").write_text("words\n100\n")
-    arguments = [
-        "params/shrinkage/plan.yaml",
-        "new.csv",
-        "--baseline",
-        "words",
-        "--forecast",
-        "raw",
-    ]
-    assert "1,100.0,raw,86.0,21.0," in project.run("predict", *arguments)
-
-
 def test_two_plans_cannot_share_a_folder(folder):
     plan = locked(folder.path, people())
     shutil.copytree(plan.parent, folder / "copy")
     assert "would both write" in folder.refuses("run", plan, "copy/plan.yaml", "--out", "out")
+
+
+@pytest.mark.parametrize("name", ["report.html", "result.json", "audit.csv"])
+def test_someones_own_file_is_not_replaced(folder, name):
+    plan = locked(folder.path, people())
+    (folder / "out/trial").mkdir(parents=True)
+    (folder / "out/trial" / name).write_text("mine")
+    assert f"{name} was not written by this plan" in folder.refuses("run", plan, "--out", "out")
+
+
+def test_only_a_plans_own_locked_result_is_replaced(folder):
+    plan, out = locked(folder.path, people()), folder / "trial/rendered"
+    scored(plan)
+    assert "holds the locked result" in folder.refuses("run", plan, "--seed", 5, "--out", out)
+    (folder / "b").mkdir()
+    for options in ([], ["--title", "Another"]):  # the same plan on other data; another plan
+        shutil.rmtree(folder / "b/trial", ignore_errors=True)
+        other = locked(folder / "b", people(seed=1), *options)
+        assert "choose another --out" in folder.refuses("run", other, "--out", out)
+    folder.edit(plan, "seed: 1", "seed: 2")
+    assert command("lock", plan, "--reason", "another seed") == 0
+    assert scored(plan).seed == result(out / "trial")["settings"]["seed"] == 2
+
+
+def test_the_study_is_not_run_over_a_users_folder(folder):
+    plan = locked(folder.path, people())
+    assert "twowave run plan.yaml" in Folder(plan.parent).refuses("run")
+    (folder / "rendered").mkdir()
+    (folder / "rendered/index.html").write_text("mine")
+    assert "index.html exists" in folder.refuses("run")
+
+
+def test_the_earlier_verdict_is_kept_wherever_the_result_was(folder):
+    plan = locked(folder.path, people(slope=1))
+    folder.run("run", plan, "--out", "elsewhere")
+    folder.edit(plan, "seed: 1", "seed: 2")
+    assert command("lock", plan, "--reason", "another seed") == 0
+    folder.run("run", plan, "--out", "elsewhere")
+    assert result(folder / "elsewhere/trial")["amendments"][0]["earlier_verdict"] == "second_better"
+    folder.run("run", plan, "--out", "elsewhere", "--check")
+
+
+def test_progress_reaches_the_terminal_and_no_report(project):
+    project.edit("lib/twowave/progress.py", "delay=2", "delay=0")
+    del project.environment["TQDM_DISABLE"]
+    output = project.run("run", "--check")
+    assert "Permutation test:   0% done" in output and "are up to date" in output
+
+
+def test_check_names_what_is_stale_and_writes_nothing(project):
+    project.edit("rendered/index.html", "1.01", "2.01")
+    (project / AUDIT).unlink()
+    (project / "rendered/left-over.html").touch()
+    before = snapshot(project.path)
+    lines = project.run("run", "--check", status=1).splitlines()
+    assert [line.split("rendered/")[1] for line in lines if line.startswith("  ")] == [
+        "shrinkage/audit.csv is missing",
+        "index.html differs",
+        "left-over.html is not an output",
+    ]
+    assert snapshot(project.path) == before

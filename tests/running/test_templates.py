@@ -33,7 +33,8 @@ def opened(browser, path, width):
     assert len(ids) == len(set(ids))
     for link in map(urlparse, tab.evaluate("[...document.links].map(a => a.href)")):
         if link.scheme == "file":
-            assert Path(unquote(link.path)).is_file() and link.fragment in ["", *ids]
+            target = Path(unquote(link.path)).read_text("utf-8")
+            assert not link.fragment or f'id="{link.fragment}"' in target
     for figure in tab.locator("figure.plot").all():
         assert figure.locator("svg").get_attribute("aria-label")
         assert figure.locator("figcaption").inner_text()
@@ -42,6 +43,9 @@ def opened(browser, path, width):
         return Math.max(s.left - t.left, t.right - s.right, s.top - t.top, t.bottom - s.bottom) > 1
     }).map(text => text.textContent)"""
     assert tab.evaluate(clipped) == []
+    sizes = """[...document.querySelectorAll('svg text')].map(text =>
+        parseFloat(getComputedStyle(text).fontSize) * text.closest('svg').getScreenCTM().a)"""
+    assert min(tab.evaluate(sizes)) >= 11
     return tab
 
 
@@ -51,7 +55,10 @@ def test_the_studys_pages(browser, name, width):
     tab = opened(browser, RENDERED / name, width)
     assert (RENDERED / name).stat().st_size < 400_000
     for fold in tab.locator("details summary").all():
+        fold.scroll_into_view_if_needed()
+        before = fold.bounding_box()
         fold.click()
+        assert fold.bounding_box() == before and len(fold.inner_text()) > len("Code: ")
     assert tab.locator("details[open]").count() == tab.locator("details").count()
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
 
@@ -69,8 +76,10 @@ def test_a_plans_page_opens_with_its_answer_and_shows_its_checks(browser, plan):
     top, checks = tab.inner_text("header"), tab.inner_text(".checks")
     assert all(part in top for part in [found["question"], found["conclusion"], *found["limits"]])
     assert all(check["sha256"] in checks for check in found["checks"])
-    assert tab.locator("math").count() and tab.locator(".contents a").count() == 5
-    assert tab.locator("figure.plot").count() == (6 if plan == "shrinkage" else 5)
+    assert tab.locator("math").count() and "assert" in tab.locator(".shown").first.inner_text()
+    assert {"The verdict", "Checks", "← The study"} <= {
+        *tab.locator(".contents a").all_inner_texts()
+    }
 
 
 @pytest.mark.parametrize("width", [375, 1440])
@@ -79,7 +88,11 @@ def test_users_text_stays_text(browser, hostile, width):
     opened(browser, rendered / "trial-sensitivity/report.html", width)
     tab = opened(browser, rendered / "trial/report.html", width)
     assert tab.inner_text("h1") == tab.title() == result(rendered / "trial")["title"]
-    assert "=1+1 <img src=x> $a$" in tab.inner_text("main")
+    assert "_$a$ <i>" in tab.inner_text("main")
+    assert any(
+        text.startswith("_$a$ <i>: ") for text in tab.locator("svg text").all_text_contents()
+    )
+    tab.goto((rendered / "trial/figures/followup.svg").as_uri())
     assert "pre (<b>$ or $</b>)" in tab.locator("svg text").all_text_contents()
 
 
