@@ -129,7 +129,11 @@ def spread(errors, column, at):
         curve = np.polyval(np.polyfit(share[:-1], roots, 2), share)
     explained, left = np.sum((curve[:-1] - roots.mean()) ** 2), np.mean((roots - curve[:-1]) ** 2)
     trust = max(1 - left / explained, 0)
-    return np.maximum(1 + trust * (curve / roots.mean() - 1), 0.3) ** 2
+    sizes = np.maximum(1 + trust * (curve / roots.mean() - 1), 0.3) ** 2
+    if column.dtype.kind == "U":
+        return sizes
+    line = np.polyval(np.polyfit(column, np.abs(errors), 1), every) / np.abs(errors).mean()
+    return sizes + np.maximum(line, 0.25)
 
 
 def general_values(design, known, v, i, fold, spread_by=None, shifted=False):

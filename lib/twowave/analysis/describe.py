@@ -66,7 +66,7 @@ def slope_error(x: Floats, y: Floats, units: Indices) -> float:
 def mean_interval(values: Floats, units: Indices, confidence: float) -> dict[str, float]:
     """A mean with its t interval over units."""
     mean, count = float(values.mean()), int(units.max()) + 1
-    error = np.linalg.norm(np.bincount(units, values - mean)) / len(values)
+    error = np.sqrt(np.square(np.bincount(units, values - mean)).sum()) / len(values)
     reach = float(error * np.sqrt(count / (count - 1)) * student(confidence, count - 1))
     return {"mean": mean, "low": mean - reach, "high": mean + reach}
 

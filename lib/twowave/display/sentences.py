@@ -19,7 +19,7 @@ FEW_CLUSTERS = 20
 FEWEST_IN_THIRD = 10
 ALLOWANCES = {
     "percentile": "",
-    "studentised": "No fit depends on these cases, so the interval allows only for skew.",
+    "studentised": "No fit depends on these cases, so the interval allows only for skew and size.",
     "widened": "It is then *widened*, for skew and for the noise in any fit.",
     "refitted": (
         "Both forecasts are *refitted* as the cases vary, so the interval sees the noise in the "

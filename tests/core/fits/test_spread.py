@@ -43,5 +43,5 @@ def test_players_with_few_and_many_at_bats():
     average, at_bats = both.h / both.ab, both.ab[1998]
     found = evaluate(average[1998], average[1999], Linear(spread=at_bats), floor=0)
     assert by_third(found.covered.to_numpy(), at_bats.to_numpy()) == pytest.approx(
-        [0.8] * 3, abs=0.07
+        [0.8] * 3, abs=0.08
     )

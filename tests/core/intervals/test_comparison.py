@@ -32,6 +32,10 @@ def test_the_level_and_the_tie_are_used(function):
     assert (found.ties, found.level) == ((kept == 0).sum(), 0.5)
 
 
+def test_a_tie_of_zero_counts_only_equal_scores():
+    assert compare([0.1 + 0.2, 1], [0.3, 1], seed=1, tie=0).ties == 1
+
+
 def test_gains_are_shares_of_the_first_score():
     found = compare(FIRST + 1, SECOND, seed=1)
     shares = np.array([found.mean, found.low, found.high]) / (FIRST + 1).mean()
@@ -45,9 +49,10 @@ def test_intervals_follow_their_definitions(first, second, labels):
     for label, difference in zip(labels or range(40), first - second, strict=True):
         groups.setdefault(label, []).append(difference)
     units, smaller = list(groups.values()), min(first.mean(), second.mean())
+    mean, bare = (first - second).mean(), definitions.widened_interval(units, 0, 4, 499)
     for interval, expected in [
         ("widened", definitions.widened_interval(units, smaller, 4, 499)),
-        ("studentised", definitions.widened_interval(units, 0, 4, 499)),
+        ("studentised", mean + (1 + 3 / len(units)) * (np.array(bare) - mean)),
         ("percentile", definitions.percentile_interval(units, 4, 499)),
     ]:
         found = compare(first, second, seed=4, resamples=499, clusters=labels, interval=interval)

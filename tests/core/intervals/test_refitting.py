@@ -151,3 +151,33 @@ def test_school_level_noise_wins_only_if_schoolmates_stay_in_the_fold():
         gains.append((leaky, found.mean, found.verdict == "second_better"))
     leaky, honest, won = np.mean(gains, axis=0)
     assert honest < 0 < leaky and won <= 1 / 30
+
+
+@pytest.mark.parametrize(
+    ("extra", "widened", "expected"),
+    [
+        (1, (1, 12), (10 - 1 - 4, 10 + 4 * 1.1)),  # the sharper low end; the farther high end
+        (1, (7, 20), (7, 20)),
+        (4, (-1, 20), (10 - 2.5 - 4, 20)),
+        (0, (6, 12), (6, 14.4)),  # neither is richer, so only widened may name a winner
+        (0, (0, 12), (0, 14.4)),
+    ],
+)
+def test_which_end_is_taken(extra, widened, expected):
+    """T is 10, with a fall and rise of 4. The price is 1, and 900 units stretch a tail by 1.1."""
+    draws = 10 + np.linspace(-1, 1, 2001) * 4 / 0.95
+    found = refitting.Refitted(8, 10, extra, 900, draws).ends(0.95, *widened)
+    assert found == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize(("widened", "expected"), [((-1, 2), (-3, 7.4)), ((-9, -1), (-9, -1))])
+def test_where_the_richer_forecast_does_not_win(widened, expected):
+    draws = 3 + np.linspace(-1, 1, 2001) * 4 / 0.95
+    found = refitting.Refitted(-1, 3, 1, 900, draws).ends(0.95, *widened)
+    assert found == pytest.approx(expected, abs=0.01)
+
+
+def test_a_tilt_stops_at_the_bottom_of_its_parabola():
+    """Near no relation, T is (t + z)², which a tilt past -t would take up again."""
+    low, middle, high = refitting.Refitted(0, 0.25, 1, 5000, tilts=(1, 1)).quantiles(0.95)
+    assert (low, middle, high) == pytest.approx((0, 0.25, 2.46**2), abs=0.01)

@@ -1,11 +1,12 @@
 """How wide each case's errors are: the s by which a forecast rescales them.
 
-s is the square of a least-squares parabola through √|error|, against a column's percentile. The
-root tames wild errors. Percentiles suit any skew and unit, and stop s from running away beyond
-the fitted cases. The parabola is drawn in towards flat by 1 - 1 / χ², where χ² is what it
-explains in units of what it leaves, so that an even spread costs little.
+s is the sum of two curves, each relative to its mean. One is the square of a least-squares
+parabola through √|error|, against a column's percentile. The root tames wild errors, and
+percentiles suit any skew and unit. It is drawn in towards flat by 1 - 1 / χ², where χ² is what it
+explains in units of what it leaves, so that an even spread costs little. The other is a straight
+line through |error| against the column itself, which follows a spread far into a long tail.
 
-For a column of categories, the parabola gives way to each category's mean.
+For a column of categories, s is the square of each category's mean root, drawn in likewise.
 """
 
 from typing import Any
@@ -17,6 +18,7 @@ from twowave.core.arguments import Floats, Indices
 from twowave.core.cases import Column
 
 LEAST = 0.3  # of the mean root, below which the curve is not followed
+LEAST_LINE = 0.25  # likewise, of the mean error
 
 
 class Spread:
@@ -35,7 +37,8 @@ class Spread:
         """s for each case, and then for each of `new`. A case of weight 0 has no say in it."""
         cases = weights.sum(axis=1, keepdims=True)
         weights = weights / cases
-        roots = np.sqrt(np.abs(errors))
+        sizes = np.abs(errors)
+        roots = np.sqrt(sizes)
         mean = _dot(roots, weights)
         roots = roots - mean
         weighted = roots * weights
@@ -45,7 +48,13 @@ class Spread:
         trust = np.maximum(1 - _ratio(noise, explained), 0)
         curve *= _ratio(trust, mean)
         curve += 1
-        return np.square(np.maximum(curve, LEAST, out=curve), out=curve)
+        np.square(np.maximum(curve, LEAST, out=curve), out=curve)
+        if self.levels is not None:
+            values = (
+                self.levels[self.codes] if new is None else np.append(self.levels[self.codes], new)
+            )
+            curve += _line(values[None], sizes, weights)
+        return curve
 
     def _means(self, weighted: Floats, weights: Floats, new: Column | None) -> Floats:
         mass = self._by_level(weights)
@@ -71,6 +80,18 @@ class Spread:
         cells = self.codes + self.count * np.arange(len(values))[:, None]
         sums: Any = np.bincount(cells.ravel(), values.ravel(), len(values) * self.count)
         return sums.reshape(len(values), -1)
+
+
+def _line(values: Floats, sizes: Floats, weights: Floats) -> Floats:
+    """The least-squares line through `sizes`, over their mean."""
+    # From the median, so that a column which is constant but for one case is exactly 0 without it.
+    values = values - np.median(values[:, : weights.shape[1]])
+    values = values - _dot(values, weights)
+    weighted = sizes * weights
+    slope = _ratio(_dot(values, weighted), _dot(values * values, weights))
+    values *= _ratio(slope, weighted.sum(axis=1, keepdims=True))
+    values += 1
+    return np.maximum(values, LEAST_LINE, out=values)
 
 
 def _dot(terms: Floats, weights: Floats) -> Floats:

@@ -10,6 +10,7 @@ from twowave.core.intervals.resampling import resampled_sums
 
 SLOPE_NOISE = 3
 UNSEEN_TAIL = 3
+FEW_UNITS = 3
 
 
 def bootstrap_interval(
@@ -82,13 +83,24 @@ class Bootstrap:
         """The low ends and the high ends of the plain interval."""
         return _tails(self.means, level)
 
-    def widened(self, level: float, noise: Floats | float) -> tuple[Floats, Floats]:
-        """The ends once allowance is made for skew, for an unseen tail, and for `noise`."""
+    def widened(self, level: float, noise: Floats) -> tuple[Floats, Floats]:
+        """The ends for held-out scores, given each contrast's `slope_noise`."""
+        below, above = self._with_unseen_tail(level)
+        return self.mean - np.hypot(below, noise), self.mean + np.hypot(above, noise)
+
+    def studentised(self, level: float) -> tuple[Floats, Floats]:
+        """The ends for forecasts fitted elsewhere. With few units even bootstrap-t is too short."""
+        below, above = (
+            half * (1 + FEW_UNITS / self.units) for half in self._with_unseen_tail(level)
+        )
+        return self.mean - below, self.mean + above
+
+    def _with_unseen_tail(self, level: float) -> tuple[Floats, Floats]:
+        """A cohort that happens to lack the tail understates both a difference and its spread."""
         below, above = self._longer_halves(level)
-        # A cohort that happens to lack the tail understates both a difference and its spread.
         below = np.where(self.mean < 0, below * unseen_tail(self.units), below)
         above = np.where(self.mean > 0, above * unseen_tail(self.units), above)
-        return self.mean - np.hypot(below, noise), self.mean + np.hypot(above, noise)
+        return below, above
 
     def _longer_halves(self, level: float) -> tuple[Floats, Floats]:
         """Percentile or bootstrap-t, on each side. The latter stops at the most extreme unit."""

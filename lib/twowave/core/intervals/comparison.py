@@ -140,9 +140,11 @@ class PairedScores:
         found = self.bootstrap
         if self.interval == "percentile":
             low, high = found.percentile(level)
+        elif self.interval == "studentised":
+            low, high = found.studentised(level)
         else:
             noise = found.slope_noise(self.means.min(axis=1), self.differences.var(axis=1))
-            low, high = found.widened(level, noise * (self.interval == "widened"))
+            low, high = found.widened(level, noise)
         return [
             Comparison(
                 mean=float(found.mean[row]),
