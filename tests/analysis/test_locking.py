@@ -8,6 +8,7 @@ import pytest
 from support import ROOT, edit, locked, new, opened, people, scored, twowave, words
 from twowave.display import panels, provenance
 from twowave.plans import locks
+from twowave.results import ownership
 
 TABLE = people(50).assign(age=range(20, 70))
 PRIMARY = "first: raw, second: linear, score: crps, role: "
@@ -38,8 +39,12 @@ def test_outcomes_attach_without_a_reason_however_the_file_was_saved(tmp_path, c
 def test_the_file_may_come_under_another_name_and_format(tmp_path):
     plan = waiting(tmp_path)
     TABLE.to_excel(tmp_path / "final.xlsx", index=False)
+    deposited = locks.plan_sha256(plan)
     edit(plan, "data.csv", "final.xlsx")
     assert twowave("lock", plan) == 0 and opened(plan).amendments == []
+    assert f"data.file changed. Until then the plan's SHA-256 was {deposited}" in words(
+        provenance.order(opened(plan))
+    )
 
 
 @pytest.mark.parametrize(
@@ -86,8 +91,7 @@ def test_a_plan_can_be_locked_with_no_data_at_all(tmp_path):
 def test_a_swapped_primary_contrast_is_shown_beside_the_verdict(tmp_path):
     plan = locked(tmp_path, people(60, 0.5))
     scored(plan)
-    edit(plan, PRIMARY + "primary", PRIMARY + "secondary")
-    edit(plan, OTHER + "secondary", OTHER + "primary")
+    swap_primary(plan)
     assert twowave("lock", plan, "--reason", "Tidied the plan.") == 0
     run = opened(plan)
     (amendment,) = run.finish().content["amendments"]
@@ -175,3 +179,92 @@ def test_validation_data_may_arrive_later(tmp_path, capsys):
     assert twowave("lock", plan) == 2  # the development cohort grew as well
     TABLE.to_csv(tmp_path / "data.csv", index=False)
     assert twowave("lock", plan) == 0 and len(opened(plan).cohort) == 30
+
+
+def swap_primary(plan):
+    edit(plan, PRIMARY + "primary", PRIMARY + "secondary")
+    edit(plan, OTHER + "secondary", OTHER + "primary")
+
+
+def test_every_amendment_since_the_last_result_gives_that_results_verdict(tmp_path):
+    plan = locked(tmp_path, people(60, 0.5))
+    scored(plan)
+    edit(plan, 'title: "', 'title: "New: ')
+    assert twowave("lock", plan, "--reason", "A better title") == 0
+    swap_primary(plan)
+    people(60, 0.5)[:-1].to_csv(tmp_path / "data.csv", index=False)
+    assert twowave("lock", plan, "--reason", "Tidied") == 0
+    top = words(panels.summary(opened(plan)))
+    assert top.count("The verdict before was: linear is better (raw − linear).") == 2
+
+
+@pytest.mark.parametrize("override", ["missing: []", "where: {}", "id: null"])
+def test_an_empty_override_for_validation_is_a_change(tmp_path, override):
+    people(30, seed=1).to_csv(tmp_path / "b.csv", index=False)
+    plan = locked(tmp_path, TABLE, "--missing", 0)
+    edit(plan, "seed: 1", "seed: 1\nvalidation: {file: ../b.csv}")
+    assert twowave("lock", plan, "--reason", "added") == 0
+    edit(plan, "b.csv}", f"b.csv, {override}}}")
+    assert twowave("lock", plan, "--reason", "Tidied") == 0
+    last = opened(plan).amendments[-1]
+    assert last["can_move_verdict"]
+    assert [c["key"] for c in last["changes"]] == [f"validation.{override.split(':')[0]}"]
+
+
+def test_a_dropped_validation_cohort_is_counted(tmp_path):
+    people(30, seed=1).to_csv(tmp_path / "b.csv", index=False)
+    plan, block = locked(tmp_path, TABLE), "\nvalidation: {file: ../b.csv}"
+    edit(plan, "seed: 1", "seed: 1" + block)
+    assert twowave("lock", plan, "--reason", "added") == 0
+    scored(plan)
+    folder = plan.parent / "rendered/trial"
+    assert ownership.outdated(folder, [folder / "audit.csv"]) == [folder / "development.csv"]
+    edit(plan, block, "")
+    assert twowave("lock", plan, "--reason", "dropped") == 0
+    counts = [(a["cases"]["came"], a["cases"]["went"]) for a in opened(plan).amendments[1::2]]
+    assert counts == [(30, 0), (0, 30)]
+
+
+@pytest.mark.parametrize("blind_at_first", [False, True])
+def test_outcomes_once_seen_cannot_be_unseen(tmp_path, blind_at_first):
+    plan = locked(tmp_path, TABLE.assign(post=None) if blind_at_first else TABLE)
+    TABLE.to_csv(tmp_path / "data.csv", index=False)
+    assert twowave("lock", plan) == 0
+    TABLE.assign(post=None).to_csv(tmp_path / "data.csv", index=False)
+    assert twowave("lock", plan, "--reason", "blanked") == 0
+    swap_primary(plan)
+    assert twowave("lock", plan, "--reason", "Tidied") == 0
+    assert "before any outcome" not in locks.beside(plan).read_text("utf-8")
+
+
+def test_an_amendment_before_the_outcomes_says_so(tmp_path):
+    edit(plan := waiting(tmp_path), "seed: 1", "seed: 2")
+    assert twowave("lock", plan, "--reason", "A reviewer asked") == 0
+    assert "before any outcome" in locks.beside(plan).read_text("utf-8")
+
+
+def test_a_lost_lock_keeps_the_reason_and_a_later_name(tmp_path):
+    plan = locked(tmp_path, people())
+    first = plan.read_text("utf-8")
+    scored(plan)
+    locks.beside(plan).unlink()
+    assert twowave("lock", plan, "--reason", "lost it") == 0
+    assert "Note: lost it" in words(provenance.order(opened(plan)))
+    edit(plan, 'name: "trial"', "name: other")
+    assert twowave("lock", plan, "--reason", "renamed") == 0
+    scored(plan)
+    plan.write_text(first, "utf-8")
+    locks.beside(plan).unlink()
+    assert twowave("lock", plan) == 2
+
+
+def test_a_statement_outlives_the_lock_and_is_checked(tmp_path, capsys):
+    plan = waiting(tmp_path)
+    statement = plan.with_name("statement.html")
+    for status in ("agrees", "DIFFERS"):
+        twowave("check", plan)
+        assert f"{status:<14} {statement}" in capsys.readouterr().out
+        edit(statement, "</body>", "More.</body>")
+    locks.beside(plan).unlink()
+    edit(plan, "seed: 1", "seed: 2")
+    assert twowave("lock", plan) == 2 and "whose lock is gone" in capsys.readouterr().err

@@ -5,6 +5,9 @@ import shutil
 import pytest
 
 from support import Folder, edit, locked, people, snapshot, twowave
+from twowave import __version__
+from twowave.results import boxes, verifying
+from twowave.results.result import read_any
 
 PAGE, RESULT, AUDIT = (
     f"trial/rendered/trial/{n}" for n in ("report.html", "result.json", "audit.csv")
@@ -61,3 +64,18 @@ def test_a_plan_or_data_that_is_not_the_locked_one(sent, tmp_path, capsys, file,
     edit(folder / file, old, old + "0")
     (line,) = (line for line in findings(folder, capsys, 1) if line.startswith("DIFFERS"))
     assert file.split("/")[-1] in line
+
+
+@pytest.mark.parametrize(("release", "status"), [("0.1.0", "DIFFERS"), ("99.0.0", "NOT CHECKED")])
+def test_a_result_cannot_hide_behind_another_release(sent, release, status):
+    stored = read_any(sent / "trial/rendered/trial")
+    assert verifying.origin(stored, __version__) is None
+    stored.packages["twowave"] = release
+    assert verifying.origin(stored, __version__)[0] == status
+
+
+def test_a_page_must_show_its_amendments(sent):
+    stored = read_any(sent / "trial/rendered/trial")
+    assert boxes.disagreement(stored) is None
+    stored.amendments.append({"reason": "Tidied", "can_move_verdict": True})
+    assert "leaves out an amendment" in boxes.disagreement(stored)

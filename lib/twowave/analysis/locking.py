@@ -13,6 +13,7 @@ from twowave.analysis import intake, pins
 from twowave.cohorts import cohort as cohorts
 from twowave.cohorts import screen
 from twowave.cohorts.reader import Waves
+from twowave.errors import listing
 from twowave.plans import guards, history, locks
 from twowave.plans.documents import FORMAT_VERSION
 from twowave.plans.locks import History, Lock, Relock
@@ -91,28 +92,33 @@ def recovered(result: Result) -> Lock:
 
 
 def next_lock(
-    now: Present, old: Lock | None, reason: str, earlier_verdict: str | None
+    now: Present, old: Lock | None, reason: str, decision: list[str]
 ) -> tuple[Lock, bytes]:
-    """The lock, and the content of its private file."""
+    """The lock, and the content of its private file. `decision` is that of the last result."""
     plan, pinned = now.plan, pins.of(now.waves)
     private, inputs = pins.dumps(pinned), hashes(now.file, now.plan)
     past = (old.history if old else None) or History()
     holding = ", and ".join(map(now.holding, plan.cohorts))
     amendments, superseded = (list(old.amendments) if old else []), list(past.superseded)
     steps = past.steps or ["The plan was locked together with its data, outcomes included."]
+    note = f" Note: {reason}" * bool(reason)
+    # Outcomes that were once attached have been seen, even if they are taken away again.
+    blind = [key for key in past.blind if key in past.waiting or key not in now.waiting]
     if old is None:
-        steps = [f"The plan was locked, with {holding}." + f" Note: {reason}" * bool(reason)]
+        steps, blind = [f"The plan was locked, with {holding}.{note}"], now.waiting
     else:
-        changes = _changes(now, old, inputs, pinned, reason, earlier_verdict)
+        changes = _changes(now, old, inputs, pinned, reason, decision)
         if enrolled := _attachment(now, old, changes, pinned):
             superseded += [change.before for change in changes if change.before]
-            note = f" Note: {reason}" * bool(reason)
             steps = [*steps, f"Data was added, making {holding}. {enrolled}{note}"]
         elif changes:
             _require_reason(now, old, changes, reason)
             amendments += changes
-            when = "before any outcome was attached" if "data" in now.waiting else f"with {holding}"
+            unseen = "data" in now.waiting and "data" in blind
+            when = "before any outcome was attached" if unseen else f"with {holding}"
             steps = [*steps, f"An amendment was made, {when}."]
+        elif reason:
+            steps = [*steps, f"The lock was lost, and made again from the last result.{note}"]
     settings = history.settings(plan)
     lock = Lock(
         format_version=FORMAT_VERSION,
@@ -125,10 +131,11 @@ def next_lock(
         history=History(
             steps,
             now.waiting,
-            past.blind if old else now.waiting,
+            blind,
             superseded,
             locks.sha256(private),
             settings,
+            past.statement_sha256,
         ),
     )
     return lock, private
@@ -140,22 +147,33 @@ def _changes(
     inputs: dict[str, str],
     pinned: pins.Pins,
     reason: str,
-    verdict: str | None,
+    decision: list[str],
 ) -> list[Relock]:
     """An amendment for the plan, if it changed, and one for each other file that did."""
-    found = history.amendments(now.file, now.plan, old, inputs, reason, verdict)
+    found = history.amendments(now.file, now.plan, old, inputs, reason, decision)
     if (before := _old_pins(now, old)) is None:
         return found
-    counts = [pins.compare(before, pinned, key, filling=False) for key in now.plan.cohorts]
-    cases = {kind: sum(each[kind] for each in counts) for kind in counts[0]}
-    same = all(np.array_equal(before[k], pinned.get(k, [])) for k in before if k.endswith("/id"))
-    moves = any(cases.values()) or not same  # another order of the rows draws other resamples
     return [
         change
-        if change.file in (now.file.name, now.plan.notebook)
-        else msgspec.structs.replace(change, cases=cases, can_move_verdict=moves)
+        if change.file == now.file.name or change.file.endswith(".ipynb")
+        else msgspec.structs.replace(change, **_counted(now, change.file, before, pinned))
         for change in found
     ]
+
+
+def _counted(now: Present, file: str, before: pins.Pins, after: pins.Pins) -> dict[str, Any]:
+    """The change in the cohorts that are read from a file or, if it is gone, that were."""
+    cohorts = now.plan.cohorts
+    paths = {key: data.paths(now.file.parent) for key, data in cohorts.items()}
+    keys = [key for key in cohorts if any(path.name == file for path in paths[key])]
+    keys = keys or [key for key in _WHOSE if key not in cohorts and f"{key}/id" in before]
+    keys = keys or list(cohorts)
+    counts = [pins.compare(before, after, key, filling=False) for key in keys]
+    cases = {kind: sum(each[kind] for each in counts) for kind in counts[0]}
+    ids = [name for key in keys if (name := f"{key}/id") in before]
+    # Another order of the rows draws other resamples.
+    same = all(np.array_equal(before[name], after.get(name, [])) for name in ids)
+    return {"cases": cases, "can_move_verdict": any(cases.values()) or not same}
 
 
 def _attachment(now: Present, old: Lock, changes: list[Relock], pinned: pins.Pins) -> str:
@@ -180,7 +198,13 @@ def _attachment(now: Present, old: Lock, changes: list[Relock], pinned: pins.Pin
             return ""
         came += counts["came"]
     kept = "All that had been pinned was unchanged in value. " * bool(before)
-    return f"{kept}Cases enrolled since the step before: {came:,}."
+    edits = "".join(
+        f" To match how the file is saved, the plan's {listing(c.key for c in change.changes)} "
+        f"changed. Until then the plan's SHA-256 was {change.before}."
+        for change in changes
+        if change.changes
+    )
+    return f"{kept}Cases enrolled since the step before: {came:,}.{edits}"
 
 
 def _only_saving(change: Relock) -> bool:

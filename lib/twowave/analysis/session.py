@@ -16,7 +16,7 @@ from twowave.analysis import describe, forecasting, fragility, intake, parameter
 from twowave.analysis.scored import Analysis
 from twowave.core.protocol import Forecast
 from twowave.errors import Refusal
-from twowave.plans import guards, locks
+from twowave.plans import guards, history, locks
 from twowave.plans.documents import FORMAT_VERSION
 from twowave.plans.locks import Lock
 from twowave.plans.plan import CohortPlan, Labels
@@ -37,7 +37,7 @@ class Run(Analysis):
     locked: bool
     out: Path | None = None
     checks: list[Check] = field(default_factory=list)
-    earlier_verdicts: Mapping[str, str] = field(default_factory=dict)  # by a hash that was amended
+    earlier_verdicts: Mapping[str, list[str]] = field(default_factory=dict)  # by amended hash
 
     def sensitivity_name(self) -> str:
         return f"{self.plan.name}-sensitivity"
@@ -48,7 +48,7 @@ class Run(Analysis):
             {"reason": amendment.reason} for amendment in self.plan.amendments
         ]
         for change in self.lock.amendments:
-            verdict = change.earlier_verdict or self.earlier_verdicts.get(change.before)
+            unseen = [] if change.earlier_verdict else self.earlier_verdicts.get(change.before, [])
             keys = (
                 None
                 if change.changes is None
@@ -57,7 +57,7 @@ class Run(Analysis):
                     for c in change.changes
                 ]
             )
-            found.append(asdict(change) | {"changes": keys, "earlier_verdict": verdict})
+            found.append(asdict(change) | {"changes": keys} | history.earlier(unseen))
         return found
 
     @cached_property
@@ -230,5 +230,5 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> Run:
             Check.of(bool(plan.data.id), "No id is repeated", unless="the plan names no id column"),
             Check.of(bounded, "Every value is within the bounds", unless="the plan declares none"),
         ],
-        earlier_verdicts=msgspec.convert(given.get("earlier_verdicts", {}), dict[str, str]),
+        earlier_verdicts=msgspec.convert(given.get("earlier_verdicts", {}), dict[str, list[str]]),
     )

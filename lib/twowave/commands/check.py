@@ -12,6 +12,7 @@ from twowave.plans.locks import Lock
 from twowave.results import verifying
 from twowave.results.result import read_if_there
 from twowave.results.verifying import AGREES, DIFFERS, PARTLY, UNCHECKED
+from twowave.running import statement
 from twowave.running.jobs import Options
 
 Finding = tuple[Path, str, str]
@@ -20,7 +21,7 @@ Finding = tuple[Path, str, str]
 def main(options: Namespace) -> int:
     files = [path / "plan.yaml" if path.is_dir() else path for path in options.plans]
     own = [file for file in files if not choosing.is_study(file)]
-    findings = [finding for file in own for finding in _pinned(file)]
+    findings = [finding for file in own for finding in _pinned(file, options.out)]
     try:
         planned = choosing.planned(files, Options(options.out, trust=options.trust))
         made = choosing.produce(planned, quiet=True)
@@ -48,8 +49,8 @@ def main(options: Namespace) -> int:
     return int(bool(bad))
 
 
-def _pinned(file: Path) -> Iterator[Finding]:
-    """The plan and each of its inputs, against the lock."""
+def _pinned(file: Path, out: Path | None) -> Iterator[Finding]:
+    """The plan, its inputs, its statement and the release of its result, against the lock."""
     lock, plan = locks.load(file, Lock), plans.load(file)
     same = locks.plan_sha256(file) == lock.plan_sha256
     amended = f", which records {len(lock.amendments)} amendment(s)" * bool(lock.amendments)
@@ -65,6 +66,12 @@ def _pinned(file: Path) -> Iterator[Finding]:
             yield path, AGREES, "with the lock"
         else:
             yield path, DIFFERS, "from the lock"
+    if (path := locks.beside(file, statement.FILE)).is_file() and lock.history:
+        same = locks.file_sha256(path) == lock.history.statement_sha256
+        yield path, *((AGREES, "with the lock") if same else (DIFFERS, "from the lock"))
+    stored = read_if_there((out or file.parent / "rendered") / plan.name)
+    if stored and (found := verifying.origin(stored, lock.locked_with)):
+        yield stored.folder / "result.json", *found
 
 
 def _without_running(file: Path, out: Path | None, why: str) -> Iterator[Finding]:

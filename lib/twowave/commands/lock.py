@@ -3,6 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from twowave.commands import choosing
 from twowave.errors import Refusal, listing
 from twowave.plans import documents, guards, locks
@@ -39,8 +41,8 @@ def main(options: Namespace) -> int:
             print(f"{path} holds each case's values. Keep it as private as the data.")
         elif path.suffix == ".html":
             print(
-                f"Deposit {path} with a registry now. It is what can prove that the plan came "
-                "first."
+                f"Deposit {path} with a registry now. It is what can prove when the plan was "
+                "locked."
             )
     print(_next(options, changed, bool(study)))
     return 0
@@ -71,17 +73,20 @@ def _lock_own(file: Path, reason: str, out: Path | None) -> tuple[Lock, dict[Pat
         return None
     earlier = _earlier_result(file, plan.name, old, out or file.parent / "rendered")
     old = old or (locking.recovered(earlier) if earlier else None)
-    current = (
-        old and earlier and earlier.locked_run and locking.recovered(earlier).hashes == old.hashes
-    )
-    verdict = earlier.verdict if earlier and current else None
     now = locking.Present.read(file, plan)
-    lock, private = locking.next_lock(now, old, reason, verdict)
+    lock, private = locking.next_lock(now, old, reason, earlier.decision if earlier else [])
     files = {locks.beside(file, pins.FILE): private} if now.waves else {}
     if lock.history and lock.history.waiting:
         ownership.require_marked(path := locks.beside(file, statement.FILE), statement.MARK)
+        if not old and path.exists() and not ownership.holds(path, lock.plan_sha256):
+            raise Refusal(
+                f"{path} states an earlier form of this plan, whose lock is gone. Restore the "
+                "lock, so that its history is kept, or move the statement away."
+            )
         described = {name: f.description for name, f in forecasting.forecasts(plan).items()}
         files[path] = statement.render(plan, documents.read_text(file), lock, described).encode()
+        pinned = replace(lock.history, statement_sha256=locks.sha256(files[path]))
+        lock = replace(lock, history=pinned)
     return lock, files
 
 
@@ -97,9 +102,13 @@ def _earlier_result(file: Path, name: str, lock: Lock | None, out: Path) -> Resu
     if out != file.parent / "rendered":  # a shared folder also holds other people's results
         orphans = [result for result in orphans if result.plan == name]
     named = [result for result in orphans if result.plan == name] or orphans
-    if len(named) > 1:
+    if len(named) == 1:  # its history may go on under another name
+        first = named[0].hashes["plan"]
+        named += [r for r in orphans if any(a.get("before") == first for a in r.amendments)]
+        return max(named, key=lambda result: len(result.amendments))
+    if named:
         raise Refusal(
             f"{out} holds results whose locks are gone: {listing(r.plan for r in named)}. Restore "
             "the lock of this plan, so that its history is kept, or move those results away."
         )
-    return named[0] if named else None
+    return None

@@ -9,6 +9,7 @@ from pathlib import Path
 from twowave.commands import choosing
 from twowave.errors import Refusal
 from twowave.plans import locks
+from twowave.results import ownership
 from twowave.results.publishing import publish, stale
 from twowave.results.result import Result
 from twowave.running import jobs
@@ -30,7 +31,10 @@ def main(options: Namespace) -> int:
         return _check(choosing.produce(planned), options)
     choosing.require_room(planned)
     files = choosing.produce(planned)
+    outdated = [path for job in planned for path in ownership.outdated(job.folder, files)]
     publish(files | _notebooks_to_explore(planned))
+    for path in outdated:
+        path.unlink()
     for job in planned:
         print(f"{job.name}: {_outcome(job, files)} -> {job.folder / 'report.html'}")
     return 0

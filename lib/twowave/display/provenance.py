@@ -21,15 +21,13 @@ Amendment = Mapping[str, Any]
 def beside_the_verdict(run: Run) -> list[Markup]:
     """Each amendment that can move the verdict. Those that cannot are listed further down."""
     return [
-        notice(
-            "Amended.", Markup(" ").join([_stop(a["reason"]), *what_changed(run, a, brief=True)])
-        )
+        notice("Amended.", Markup(" ").join([_stop(a["reason"]), *what_changed(a, brief=True)]))
         for a in run.amendments
         if a.get("can_move_verdict", True)
     ]
 
 
-def what_changed(run: Run, amendment: Amendment, *, brief: bool = False) -> list[str]:
+def what_changed(amendment: Amendment, *, brief: bool = False) -> list[str]:
     """If `brief`, only the keys that can move the verdict."""
     if "file" not in amendment:  # declared in the plan itself
         return []
@@ -54,7 +52,7 @@ def what_changed(run: Run, amendment: Amendment, *, brief: bool = False) -> list
     else:
         parts = [f"{file} changed. Its old values are unknown: the earlier lock kept only a hash."]
     if verdict := amendment["earlier_verdict"]:
-        parts.append(f"The verdict before was: {_earlier_headline(run, amendment, verdict)}.")
+        parts.append(f"The verdict before was: {_earlier_headline(amendment, verdict)}.")
     return parts
 
 
@@ -73,7 +71,7 @@ def planned(run: Run, steps: Iterable[Step] | None = None, note: str = "") -> Ma
     rows = [
         [
             Markup("{} {}").format(amendment["reason"], badge("amended")),
-            Markup(" ").join(what_changed(run, amendment))
+            Markup(" ").join(what_changed(amendment))
             + Markup("<br><small>Before{}After{}</small>").format(
                 *(digest(amendment[side] or "none") for side in ("before", "after"))
             ),
@@ -167,6 +165,7 @@ def _steps(run: Run) -> list[Step]:
         if bound is not None
     ]
     scale = f"log(value + {text.exact(plan.offset)})" if plan.offset else "log"
+    own_scale = " unless one names its own" * any(entry.scale for entry in plan.named)
     return [
         (
             f"Forecast {plan.labels.followup} from {plan.labels.baseline}, wherever both exist.",
@@ -175,7 +174,7 @@ def _steps(run: Run) -> list[Step]:
         ),
         (
             f"Use the {listing(map(wording.label, plan.names))} forecasts, on the "
-            f"{scale if plan.scale == 'log' else 'original'} scale, with "
+            f"{scale if plan.scale == 'log' else 'original'} scale{own_scale}, with "
             f"{listing(bounds or ['no bounds'])}.",
             f"Each case forecast from {sentences.held_out(run)}.",
             _status(
@@ -217,17 +216,9 @@ def _status(run: Run, *sections: str, inputs: bool = False) -> str:
     return status
 
 
-def _earlier_headline(run: Run, amendment: Amendment, verdict: str) -> str:
+def _earlier_headline(amendment: Amendment, verdict: str) -> str:
     """In terms of the primary contrast as it then stood."""
-    later = run.amendments[run.amendments.index(dict(amendment)) :]
-    pair = run.plan.primary.first, run.plan.primary.second
-    for each in reversed(later):
-        if each.get("changes") is None and each["file"].endswith((".yaml", ".yml")):
-            return verdict.replace("_", " ")
-        for change in each["changes"] or []:
-            if change["key"] == "primary contrast":
-                first, _, second, *_ = change["old"].split()
-                pair = first, second
+    pair = amendment["earlier_contrast"]
     headline = wording.headline(verdict, *pair)
     return f"{headline[0].lower()}{headline[1:]} ({wording.contrast(*pair)})"
 

@@ -55,7 +55,7 @@ def require_input(path: Path) -> None:
     if not path.exists():
         raise Refusal(
             f"{path}: no such file. It may also be put beside the plan. If it does not exist "
-            "yet, say so with --later (in a plan, `later: true` beside its name)."
+            "yet, put `later: true` beside its name in the plan, as `new --later` does."
         )
     locks.require_file(path)
 

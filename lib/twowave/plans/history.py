@@ -36,16 +36,15 @@ def settings(plan: Plan) -> dict[str, str]:
         parts = value.items() if isinstance(value, dict) else [("", value)]
         for part, inner in parts:
             shown = PurePosixPath(inner).name if part in _PATHS and inner else inner
-            flat[f"{key}.{part}".rstrip(".")] = shown
-    return {
-        key: json.dumps(value, ensure_ascii=False)
-        for key, value in flat.items()
-        if value not in (None, [], {}) and value is not False
-    }
+            if key == "validation" and part:  # even an empty value overrides that of `data`
+                flat[f"{key}.{part}"] = "none" if shown is None else shown
+            elif shown not in (None, [], {}) and shown is not False:
+                flat[f"{key}.{part}".rstrip(".")] = shown
+    return {key: json.dumps(value, ensure_ascii=False) for key, value in flat.items()}
 
 
 def amendments(
-    file: Path, plan: Plan, old: Lock, inputs: Mapping[str, str], reason: str, verdict: str | None
+    file: Path, plan: Plan, old: Lock, inputs: Mapping[str, str], reason: str, decision: list[str]
 ) -> list[Relock]:
     """One for the plan, if it is not the one in the old lock, and one for each such input."""
     found = []
@@ -53,14 +52,22 @@ def amendments(
         known = old.history and old.history.settings
         keys = changes(known, settings(plan)) if known else None
         moves = keys is None or any(can_move_verdict(change.key) for change in keys)
-        found.append(Relock(reason, file.name, old.plan_sha256, after, keys, None, verdict, moves))
+        found.append(
+            Relock(reason, file.name, old.plan_sha256, after, keys, can_move_verdict=moves)
+        )
     renamed = [sha for name, sha in old.input_sha256.items() if name not in inputs]
     for name, after in inputs.items():
         before = old.input_sha256.get(name) or (renamed.pop(0) if renamed else "")
         if before != after:
-            found.append(Relock(reason, name, before, after, earlier_verdict=verdict))
+            found.append(Relock(reason, name, before, after))
     gone = [(name, sha) for name, sha in old.input_sha256.items() if sha in renamed]
-    return found + [Relock(reason, name, sha, "", earlier_verdict=verdict) for name, sha in gone]
+    found += [Relock(reason, name, sha, "") for name, sha in gone]
+    return [msgspec.structs.replace(change, **earlier(decision)) for change in found]
+
+
+def earlier(decision: list[str]) -> dict[str, Any]:
+    """The keys by which an amendment records the last result's decision."""
+    return {"earlier_verdict": decision[0], "earlier_contrast": decision[1:]} if decision else {}
 
 
 def refuse_without_reason(file: Path, found: list[Relock], why: str = "") -> NoReturn:

@@ -35,6 +35,7 @@ class Relock(Record, frozen=True, omit_defaults=True):
     cases: dict[str, int] | None = None  # how many came, went and changed
     earlier_verdict: str | None = None
     can_move_verdict: bool = True
+    earlier_contrast: list[str] | None = None  # the two forecasts which that verdict was about
 
 
 class History(Record, frozen=True, omit_defaults=True):
@@ -46,6 +47,7 @@ class History(Record, frozen=True, omit_defaults=True):
     superseded: list[str] = field(default_factory=list)  # hashes replaced with no amendment
     cases_sha256: str = ""  # of the private file
     settings: dict[str, str] = field(default_factory=dict)  # each key of the plan, as JSON
+    statement_sha256: str = ""  # of the last page that was written to be deposited
 
 
 class Lock(Record, frozen=True, kw_only=True, omit_defaults=True):

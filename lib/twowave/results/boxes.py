@@ -14,7 +14,10 @@ def disagreement(result: Result) -> str | None:
     page = result.folder / "report.html"
     if result.verdict is None or not page.is_file():
         return None
-    box = re.search(r'(?s)<div class="verdict".*?</div>', page.read_text("utf-8", "replace"))
+    html = page.read_text("utf-8", "replace")
+    if html.count(">Amended.<") < sum(a.get("can_move_verdict", 0) for a in result.amendments):
+        return "it leaves out an amendment that can move the verdict"
+    box = re.search(r'(?s)<div class="verdict".*?</div>', html)
     parts = re.findall(r"(?s)<p([^>]*)>(.*?)</p>", box[0] if box else "")
     if len(parts) < 3:
         return "it has no verdict box"

@@ -1,9 +1,10 @@
 """Whether a run may replace what is already there: only if the same plan wrote it."""
 
+from collections.abc import Container
 from pathlib import Path
 
 from twowave.errors import Refusal
-from twowave.plans.locks import Lock
+from twowave.plans.locks import Lock, file_sha256
 from twowave.results.result import Result, read_if_there
 
 OUTPUTS = ("report.html", "result.json", "audit.csv", "development.csv", "figures")
@@ -29,6 +30,13 @@ def require_own(folder: Path, lock: Lock, *, locked_run: bool) -> None:
             f"{folder} holds a result with data or amendments that this lock does not record. "
             f"Restore the lock that made it. {_ADVICE}"
         )
+
+
+def outdated(folder: Path, made: Container[Path]) -> list[Path]:
+    """What the last run wrote, as its hash shows, and this one has no counterpart to."""
+    stored = read_if_there(folder)
+    left = [path for name in OUTPUTS if (path := folder / name).is_file() and path not in made]
+    return [path for path in left if stored and stored.hashes.get(path.name) == file_sha256(path)]
 
 
 def require_marked(path: Path, *marks: str) -> None:

@@ -98,6 +98,12 @@ class Result(Figures, kw_only=True):
     checks: list[Check] = field(default_factory=list)
     packages: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def decision(self) -> list[str]:
+        """The verdict and the two forecasts that it is about, if this run can give one."""
+        decided = self.verdict and self.locked_run
+        return [str(self.verdict), self.primary.first, self.primary.second] if decided else []
+
     @classmethod
     def of(cls, content: dict[str, Any], source: object) -> "Result":
         extra = {key: value for key, value in content.items() if key not in _KEYS}

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from twowave import __version__
 from twowave.plans import locks
 from twowave.results import boxes, changes
 from twowave.results.result import Result, read_if_there
@@ -32,6 +33,8 @@ def compared(path: Path, made: Mapping[Path, bytes]) -> Finding | None:
     if not (stored and now):
         return DIFFERS, "from a fresh run"
     if path.name == "result.json":
+        if older and now.verdict is None and stored.hashes["plan"] == now.hashes["plan"]:
+            return PARTLY, f"it is of this plan, but explores by the methods of {_release(stored)}"
         return _result(stored, now)
     if path.suffix == ".csv":
         same = _close(path, made[path]) and locks.file_sha256(path) == stored.hashes.get(path.name)
@@ -55,6 +58,18 @@ def box(stored: Result, note: str) -> Finding:
     there = (stored.folder / "report.html").is_file()
     fault = boxes.disagreement(stored) if there else "it is missing"
     return (DIFFERS, fault) if fault else (PARTLY, note)
+
+
+def origin(stored: Result, locked_with: str) -> Finding | None:
+    """Another release's page is read only in part, so its claim to be one must be possible."""
+    release = _release(stored) or ""
+    made, locked, here = (
+        [int(part) for part in re.findall(r"\d+", version)[:3]]
+        for version in (release, locked_with, __version__)
+    )
+    if made < locked:
+        return DIFFERS, f"it names twowave {release}, but its lock was made by {locked_with}"
+    return (UNCHECKED, f"install twowave {release}, which made it") if made > here else None
 
 
 def _release(result: Result) -> str | None:

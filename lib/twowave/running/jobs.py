@@ -136,17 +136,16 @@ def require_own_folders(jobs: Sequence[Job]) -> None:
         ownership.require_own(job.folder, job.lock, locked_run=job.locked)
 
 
-def _verdicts(folder: Path, lock: Lock) -> dict[str, dict[str, str]]:
+def _verdicts(folder: Path, lock: Lock) -> dict[str, dict[str, list[str]]]:
     """The verdict before an amendment, where `lock` could not see the result but this run can."""
     stored = read_if_there(folder)
-    if not (stored and stored.verdict and stored.locked_run and lock.amendments):
+    if not (stored and stored.decision and lock.amendments):
         return {}
+    # Amendments that the result records keep what it says. It came before all the others.
     known = {
-        a["before"]: a["earlier_verdict"] for a in stored.amendments if a.get("earlier_verdict")
+        a["before"]: [a["earlier_verdict"], *pair] if (pair := a.get("earlier_contrast")) else []
+        for a in stored.amendments
+        if "before" in a
     }
-    ended = dict.fromkeys(stored.hashes.values(), stored.verdict)
-    return {
-        "earlier_verdicts": {
-            a.before: v for a in lock.amendments if (v := (ended | known).get(a.before))
-        }
-    }
+    found = {a.before: known.get(a.before, stored.decision) for a in lock.amendments}
+    return {"earlier_verdicts": found}

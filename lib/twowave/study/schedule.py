@@ -97,9 +97,7 @@ def relock(
 def _amended(file: Path, plan: StudyPlan, old: StudyLock, reason: str) -> StudyLock:
     root = chain.root_of(file)
     inputs, stored = chain.input_hashes(root, plan), read_if_there(root / "rendered" / plan.name)
-    changes = history.amendments(
-        file, plan, old, inputs, reason, stored.verdict if stored else None
-    )
+    changes = history.amendments(file, plan, old, inputs, reason, stored.decision if stored else [])
     if changes and not reason:
         history.refuse_without_reason(file, changes)
     return replace(
