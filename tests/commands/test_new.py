@@ -69,3 +69,9 @@ def test_a_code_added_later_stops_lock_and_the_advice_works(folder, capsys, key,
     folder.edit(plan, "missing: []", f'{key}: ["999"]')
     assert twowave("lock", plan, "--reason", "more") == 0
     assert len(opened(plan).cohort) == cases
+
+
+def test_a_second_by_is_refused(tmp_path, capsys):
+    with pytest.raises(SystemExit):
+        new(tmp_path / "trial", tmp_path / "data.csv", "--by", "arm", "--by", "site")
+    assert "--by takes one column" in capsys.readouterr().err

@@ -31,7 +31,8 @@ def find(
                 hits = welcome & set(map(words, filled))
                 # Under a row as full as itself, one name among numbers is data: a wave's label.
                 weak = len(hits) == 1 or all(map(is_number, hits))
-                if weak and fullest >= max(len(filled), 2) and any(map(is_number, filled)):
+                named = len(filled) - all(map(is_number, filled))  # row numbers may have no name
+                if weak and fullest >= max(named, 2) and any(map(is_number, filled)):
                     continue
                 if wanted <= hits and len(hits) > best:
                     found.append((best := len(hits), reading, number, row))

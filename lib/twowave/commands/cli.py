@@ -20,6 +20,17 @@ from twowave.results.publishing import STOPS
 REFUSED, INTERRUPTED = 2, 130
 
 
+class _Once(argparse.Action):
+    """An option that looks as if it could be repeated, where the last would silently win."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, found: argparse.Namespace, value: object, *_: object
+    ) -> None:
+        if getattr(found, self.dest) not in (None, value):
+            parser.error(f"--{self.dest} takes one column. Give any other as a --covariate.")
+        setattr(found, self.dest, value)
+
+
 def console() -> int:
     """`main` as a program, whose process is its own to set up."""
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -129,7 +140,7 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     add("file", type=Path, metavar="FILE", help="new cases, with the plan's baseline column")
     add("--forecast", metavar="NAME", help="default: the plan's `predict`, or else linear")
     add("--baseline", action="append", metavar="COL", help="its column or wave, if it differs here")
-    add("--extrapolate", action="store_true", help="baselines far outside the cohort's are meant")
+    add("--extrapolate", action="store_true", help="values far outside the cohort's are meant")
     add("--out", type=Path, metavar="FILE", help="default: standard output")
     reading.add_options(parser)
 
@@ -139,7 +150,7 @@ def _new(parser: argparse.ArgumentParser) -> None:
     reading.add_new_options(parser)
     add = parser.add_argument_group("the forecasts").add_argument
     add("--covariate", action="append", default=[], metavar="COL", help="allow for it; repeatable")
-    add("--by", metavar="COL", help="fit a line for each of its groups, such as arms")
+    add("--by", metavar="COL", action=_Once, help="fit a line for each of its groups, such as arms")
     add(
         "--notebook", action="store_true", help="put the report's notebook beside the plan, to edit"
     )

@@ -102,12 +102,18 @@ def _read(fitted: "Analysis", name: str, options: Namespace) -> "Waves":
     new = reader.read_new(options.file, data, columns, supplied)
     screen.require_no_codes(new, among=x)
     intake.admit(new, plan)
-    far = (new.baseline < x.min() - np.ptp(x)) | (new.baseline > x.max() + np.ptp(x))
-    for person in [] if options.extrapolate else np.flatnonzero(far).tolist():
-        if f"{new.baseline[person]:.15g}" not in data.keep:
-            raise Refusal(
-                f"{new.where('baseline', person)} is {new.baseline[person]:.15g}, far outside the "
-                f"cohort's baselines of {x.min():.15g} to {x.max():.15g}. Is it in another unit, "
-                "or mistyped? If it is meant, add --extrapolate."
-            )
+    numeric = {"baseline": (new.baseline, x)} | {
+        key: (values, fitted.cohort.columns[key])
+        for key, values in new.columns.items()
+        if values.dtype != object and key not in (entry.by for entry in used)
+    }
+    for key, (values, known) in {} if options.extrapolate else numeric.items():
+        far = (values < known.min() - np.ptp(known)) | (values > known.max() + np.ptp(known))
+        for person in np.flatnonzero(far).tolist():
+            if f"{values[person]:.15g}" not in data.keep:
+                raise Refusal(
+                    f"{new.where(key, person)} is {values[person]:.15g}, far outside the "
+                    f"cohort's values of {known.min():.15g} to {known.max():.15g}. Is it in "
+                    "another unit, or mistyped? If it is meant, add --extrapolate."
+                )
     return new

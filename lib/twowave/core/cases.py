@@ -83,7 +83,7 @@ class Cases:
             values = self.columns[name]
             if isinstance(known, pd.Categorical):
                 given = pd.Categorical(values)
-                if len(unseen := given.categories.difference(known.categories, sort=False)):
+                if unseen := given.categories.difference(known.categories, sort=False).tolist():
                     raise Refusal(
                         f"{name!r} has the category {unseen[0]!r}, which no fitted case has."
                     )
@@ -133,6 +133,8 @@ def deal(units: Indices, hands: int, seed: int) -> Indices:
 
 def as_columns(given: Any, baseline: object, cases: int) -> dict[str, Column]:
     """A frame or a mapping as columns. Text and booleans are categories."""
+    if given is not None and not isinstance(given, pd.DataFrame | Mapping):
+        raise Refusal(f"Columns must be a frame or a mapping by name, not {type(given).__name__}.")
     columns: dict[str, Column] = {}
     for name, values in ({} if given is None else given).items():
         same_order(baseline, values, ("baseline", repr(name)))

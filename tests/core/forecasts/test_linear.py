@@ -1,12 +1,16 @@
 """Every kind of least-squares forecast against literal refits, however cases are held out."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import definitions
 from twowave import Linear, evaluate, predict
-from twowave.core.cases import deal
+from twowave.core.bounds import Bounds
+from twowave.core.cases import as_columns, deal, gather
+from twowave.core.scoring import Scoring
 
 N = 24
 RANDOM = np.random.default_rng(5)
@@ -114,8 +118,11 @@ def test_a_scale_of_its_own():
 @pytest.mark.parametrize(
     ("options", "more", "cause"),
     [
-        ({"covariates": ["z", *ARM[1:]]}, {}, "needs the column 'z'"),
-        ({"covariates": np.array(["z", *ARM[1:]])}, {}, "too few cases in the category 'z'"),
+        ({"covariates": ["z", "age"]}, {}, "needs the column 'z'"),
+        ({"by": pd.DataFrame({"a": ARM, "b": ARM})}, {}, "takes one column, not 2"),
+        ({"by": np.r_[4, np.arange(N - 1) % 2]}, {}, "the category 4.0: "),
+        ({"covariates": "age"}, {"columns": [1, 2]}, "a mapping by name, not list"),
+        ({"covariates": ["z", *ARM[1:]]}, {}, "too few cases in the category 'z'"),
         ({"by": np.array(["z", "z", *ARM[2:]])}, {}, "too few cases in the category 'z'"),
         ({"by": SCHOOL}, {"clusters": SCHOOL}, "outside whatever is held out"),
         ({"by": np.array([*"zzz", *ARM[3:]])}, {}, "collinear in the fitted cases"),
@@ -137,3 +144,19 @@ def test_a_new_category_and_a_shuffled_index_are_refused():
         predict(X, Y, Linear(by=ARM), [5], new_columns={"by": ["z"]})
     with pytest.raises(ValueError, match="different indexes"):
         evaluate(pd.Series(X), pd.Series(Y), Linear(covariates=pd.Series(AGE)[::-1]))
+
+
+def test_a_frame_of_one_column_is_that_column():
+    expected = evaluate(X, Y, Linear(by=ARM))
+    pd.testing.assert_frame_equal(evaluate(X, Y, Linear(by=pd.DataFrame({"arm": ARM}))), expected)
+
+
+@pytest.mark.parametrize("bounds", BOUNDS, ids=["free", "bounded", "log"])
+def test_a_shifted_forecast_gives_the_share_up_to_a_value(bounds):
+    cases = gather(X, Y, Bounds(**bounds), folds=4)
+    kind = next(name for name, (options, *_) in KINDS.items() if set(options) == {"covariates"})
+    scoring = Scoring(replace(cases, columns=as_columns(COLUMNS, X, N)))
+    (found,) = scoring.measure(Linear(**KINDS[kind][0]), lambda d, y: d.at_most(y)[None])
+    outside = [np.flatnonzero(cases.folds != fold) for fold in cases.folds]
+    expected = [(literal(kind, bounds, i, outside[i], True) <= Y[i]).mean() for i in range(N)]
+    np.testing.assert_allclose(found, expected)

@@ -9,8 +9,12 @@ import definitions
 from bench import verdicts
 from bench.worlds import World
 from twowave import Linear, compare, contrast, evaluate
+from twowave.core.bounds import Bounds
+from twowave.core.cases import gather
 from twowave.core.intervals import refitting
 from twowave.core.intervals.contrasts import Contrasts, Rule
+from twowave.core.intervals.influence import Pair
+from twowave.core.scoring import Scoring
 
 
 def cohort(n, r, seed=0):
@@ -181,3 +185,15 @@ def test_a_tilt_stops_at_the_bottom_of_its_parabola():
     """Near no relation, T is (t + z)², which a tilt past -t would take up again."""
     low, middle, high = refitting.Refitted(0, 0.25, 1, 5000, tilts=(1, 1)).quantiles(0.95)
     assert (low, middle, high) == pytest.approx((0, 0.25, 2.46**2), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("interval", "groups", "expected"), [("refitted", 39, 39), ("percentile", 40, 40)]
+)
+def test_a_rule_keeps_its_interval_and_groups_only_what_is_more(interval, groups, expected):
+    x, y = np.random.default_rng(0).normal(size=(2, 40))
+    scoring = Scoring(gather(x, y, Bounds()))
+    found = Contrasts(
+        scoring, [Pair(Linear(0), Linear(), "crps")], Rule(1, 200, interval, 0.9, groups)
+    )
+    assert (found.at()[0].interval, found.fixed.bootstrap.units) == (interval, expected)

@@ -162,9 +162,9 @@ class Linear(Forecast):
                 if left.min() < 2:
                     raise Refusal(
                         f"{name!r} has too few cases in the category "
-                        f"{column.categories[int(left.argmin())]!r}: 2 must remain outside "
-                        "whatever is held out. Merge it with another, or leave its cases out "
-                        "with `where`."
+                        f"{column.categories.tolist()[int(left.argmin())]!r}: 2 must remain "
+                        "outside whatever is held out. Merge it with another, or leave its cases "
+                        "out with `where`."
                     )
 
     @property
@@ -194,6 +194,10 @@ class Linear(Forecast):
     def _named(self, role: str, column: Any) -> str:
         if isinstance(column, str):
             return column
+        if isinstance(column, pd.DataFrame):
+            if column.shape[1] != 1:
+                raise Refusal(f"{role} takes one column, not {column.shape[1]}.")
+            column = column.iloc[:, 0]
         label = getattr(column, "name", None)
         name = label if isinstance(label, str) and self.given.get(label, column) is column else role
         self.given[name] = column
@@ -204,6 +208,8 @@ class Linear(Forecast):
             parts = [f"centres on the supplied {self.prediction}"]
         else:
             parts = [_CARRIES.get(self.slope) or f"carries over {self.slope:g} of the baseline"]
+        if self.slope == 0 and self.spread == "baseline":
+            parts = ["leaves the baseline out of its centre"]
         if self.by:
             parts.append(f"fits each {self.by} its own {'line' if self.slope is None else 'level'}")
         if self.covariates:
@@ -222,7 +228,8 @@ def _each_column(covariates: Any) -> list[tuple[str, Any]]:
         return []
     if isinstance(covariates, pd.DataFrame | Mapping):
         return [(str(name), values) for name, values in covariates.items()]
-    if isinstance(covariates, list | tuple) and all(isinstance(c, str) for c in covariates):
+    names = isinstance(covariates, list | tuple) and all(isinstance(c, str) for c in covariates)
+    if names and len(set(covariates)) == len(covariates):  # with repeats, they are labels
         return [(name, name) for name in covariates]
     if np.ndim(covariates) < 2:
         return [("covariate", covariates)]

@@ -1,6 +1,7 @@
 """The point forecast that nothing changes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,9 @@ class Unchanged(Forecast):
     name = "unchanged"
     description = "repeats the baseline"
     scores = ("absolute_error",)
+
+    def prepare(self, cases: Cases) -> Cases:
+        return replace(cases, columns={})
 
     def fit(self, cases: Cases) -> Callable[[Cases], Floats]:
         return lambda new: new.baseline[:, None]
