@@ -16,6 +16,11 @@ SUPPLIED = {
     "columns": {"p": X},
     "forecasts": ["raw", "additive", "linear", Named("mine", prediction="p")],
 }
+ADJUSTED = {
+    "columns": {"age": X + np.sin(np.arange(300)) / 99},
+    "forecasts": [Named("a", slope="0", covariates=["age"]), Named("b", covariates=["age"])],
+    "contrasts": [Contrast("a", "b", role="primary")],
+}
 
 BRANCHES = [
     (sentences.slope, related(200, 1.78), {}, "above 1: differences at baseline grew"),
@@ -43,6 +48,11 @@ BRANCHES = [
         {"contrasts": [Contrast("additive", "linear", role="primary")]},
         "something else",
     ),
+    (sentences.slope_but_no_verdict, (X, X + NOISE), ADJUSTED, "forecasts that allow for age"),
+    (sentences.two_values, (X, (X + NOISE > 5) * 1), {}, "takes only two values"),
+    (sentences.regression_to_the_mean, (X, X + 2), {}, "The slope is 1, so"),
+    (sentences.regression_to_the_mean, (X, X**2), {"scale": "log"}, "on the original scale is not"),
+    (sentences.regression_to_the_mean, (np.maximum(X, 8), X), {}, "the lowest third"),
     (sentences.gain, related(200, 1), {}, "less error than raw ("),
     (sentences.gain, related(200, 0), ADDITIVE, "more error than raw ("),
     (sentences.gain, related(200, 0), {}, "The data allow up to"),

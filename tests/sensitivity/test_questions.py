@@ -9,6 +9,7 @@ from bench import sizing as simulated
 from bench.worlds import World
 from support import RENDERED, page, result, words
 from support import run_of as subject
+from twowave.plans.data import Data
 from twowave.plans.plan import Contrast, Named
 from twowave.sensitivity import (
     answers,
@@ -184,3 +185,14 @@ def test_every_question_takes_every_kind_of_forecast():
     assert len(dropping.of_cases(run, dropping.examined(run)).cases) == 60
     assert sizing.run(run).leader in ("mine", "full")
     assert "baseline alone" in words(answers.slope(run, slope_curve.run(run)))
+
+
+def test_the_slope_curve_holds_out_clusters_as_the_plan_does():
+    schools = np.arange(60) % 6
+    x, y = normal(60, 0.5)
+    data = Data(file="data.csv", baseline="pre", followup="post", cluster="school")
+    run = subject(x, y + schools, list(map(str, schools)), hold_out="cluster", data=data)
+    curve = slope_curve.run(run)
+    for name, slope in [("raw", 0), ("additive", 1)]:
+        expected = twowave.evaluate(x, y + schools, name, clusters=schools)["crps"].mean()
+        assert curve.at(slope) == pytest.approx(expected)

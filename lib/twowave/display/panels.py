@@ -28,6 +28,7 @@ def summary(run: Run, *cautions: Markup) -> Markup:
             interval,
         ),
         sentences.gain(run),
+        sentences.two_values(run),
         sentences.one_case(run),
         sentences.slope_but_no_verdict(run),
         sentences.validation(run),

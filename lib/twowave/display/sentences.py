@@ -59,17 +59,33 @@ def slope_but_no_verdict(run: Analysis) -> Markup:
     if run.primary.verdict != "not_separated" or found["slope_low"] <= 0 <= found["slope_high"]:
         return Markup()
     blind = [isinstance(f, Linear) and f.slope == 0 for f in run.pair().both]
-    asks = (
-        "whether using that relation makes forecasts of new cases surely better, which takes "
-        "stronger evidence"
-        if sum(blind) == 1
-        else "something else, since these two forecasts do not differ in whether they use it"
-    )
+    linear = [f for f in run.pair().both if isinstance(f, Linear)]
+    terms = dict.fromkeys(term for f in linear for term in [*f.covariates, f.by] if term)
+    if sum(blind) != 1:
+        asks = "something else, since these two forecasts do not differ in whether they use it"
+    elif terms:
+        asks = f"about forecasts that allow for {listing(terms)}, which that slope does not"
+    else:
+        asks = (
+            "whether using that relation makes forecasts of new cases surely better, which takes "
+            "stronger evidence"
+        )
     return sentence(
         "The slope is clearly not zero ({interval}), and both can hold: "
         "the slope says that the waves are related, while the verdict asks {asks}.",
         asks=asks,
         interval=text.slope(found)[1],
+    )
+
+
+def two_values(run: Analysis) -> Markup:
+    y = run.cohort.followup
+    if ((y != y.min()) & (y != y.max())).any():
+        return Markup()
+    return sentence(
+        "**The follow-up takes only two values.** A shifted forecast then puts weight on values "
+        "that cannot occur, so it can lose even where the baseline is informative. The verdict "
+        "compares these two forecasts, and does not say whether a model of proportions would gain."
     )
 
 
@@ -151,13 +167,14 @@ def regression_to_the_mean(run: Run) -> Markup:
     low, high = ends[0], ends[-1]
     write = text.writer([run.described["change"]["spread"]])
     fading = high["regression"] < 0
+    scale = " on the original scale" * (run.plan.scale == "log")
+    if abs(high["regression"]) <= 1e-9 * run.described["baseline"]["spread"]:
+        return sentence(f"The slope{scale} is 1, so the change does not depend on the baseline.")
     return sentence(
-        "From where they started alone, the {high} third are expected to {high_move} by "
-        "**{high_by}{units}** and the {low} third to {low_move} by **{low_by}{units}**, on top of "
+        "From where they started alone, the highest third are expected to {high_move} by "
+        "**{high_by}{units}** and the lowest third to {low_move} by **{low_by}{units}**, on top of "
         "everyone's mean change. {meaning} **Do not read it as an effect**: a group picked for its "
         "baselines would show it with no treatment at all.",
-        high=high["third"],
-        low=low["third"],
         high_move="fall" if fading else "rise",
         low_move="rise" if fading else "fall",
         high_by=write(abs(high["regression"])),
@@ -165,7 +182,8 @@ def regression_to_the_mean(run: Run) -> Markup:
         units=units,
         meaning="That is regression to the mean, together with any narrowing of the spread."
         if fading
-        else "The slope is not below 1, so any regression to the mean is hidden by a wider spread.",
+        else f"The slope{scale} is not below 1, so any regression to the mean is hidden by a "
+        "wider spread.",
     )
 
 
@@ -188,10 +206,7 @@ def method(run: Analysis) -> Markup:
     """What this plan adds to the general rule."""
     plan, notes = run.plan, [f"Each case is forecast from {held_out(run)}."]
     if plan.folds:
-        notes.append(
-            "With so many cases, one fit serves a whole fold, and only each error leaves out its "
-            "own case."
-        )
+        notes.append("One fit serves a whole fold, and only each error leaves out its own case.")
     if plan.scale == "log":
         offset = f" plus {exact(plan.offset)}" * bool(plan.offset)
         notes.append(

@@ -9,7 +9,7 @@ from twowave.analysis.scored import Analysis
 from twowave.core.arguments import Floats
 from twowave.core.forecasts.linear import Linear
 
-STEPS = 40
+STEPS, CLUSTER_STEPS = 40, 10
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,14 @@ class SlopeCurve:
 
 
 def run(analysis: Analysis) -> SlopeCurve:
-    """From 0 to 1, and on to the fitted slope if that lies outside. One case is held out."""
-    fitted, cases = analysis.described["slope"], replace(analysis.cases, folds=None, shifted=False)
-    beyond = np.linspace(np.clip(fitted, 0, 1), fitted, STEPS // 4)
-    slopes = np.unique([*np.arange(STEPS + 1) / STEPS, *(() if 0 <= fitted <= 1 else beyond)])
+    """From 0 to 1, and on to the fitted slope if that lies outside.
+
+    Whole clusters are held out where the plan does so, at fewer slopes. Otherwise one case is.
+    """
+    fitted, cases, steps = analysis.described["slope"], analysis.cases, CLUSTER_STEPS
+    if analysis.plan.hold_out != "cluster":
+        cases, steps = replace(cases, folds=None, shifted=False), STEPS
+    beyond = np.linspace(np.clip(fitted, 0, 1), fitted, steps // 4)
+    slopes = np.unique([*np.arange(steps + 1) / steps, *(() if 0 <= fitted <= 1 else beyond)])
     crps = np.array([Linear(fixed).held_out(cases, ())[0].mean() for fixed in slopes])
     return SlopeCurve(slopes, crps, fitted)
