@@ -154,3 +154,9 @@ def test_check_names_what_is_stale_and_writes_nothing(project):
         "left-over.html is not an output",
     ]
     assert snapshot(project.path) == before
+
+
+def test_a_plans_result_does_not_make_a_page_beside_it_the_plans(folder):
+    scored(plan := locked(folder.path, people()))
+    (plan.parent / "rendered/trial/report.html").write_text("mine")
+    assert "report.html was not written by this plan" in folder.refuses("run", plan)
