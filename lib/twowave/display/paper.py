@@ -46,7 +46,7 @@ def methods(run: Run) -> str:
         f"Each case was forecast from {sentences.held_out(run)}.",
         f"Slopes were fitted on {offset}." * (plan.scale == "log"),
         f"Forecasts were clipped to {listing(bounds)}." if bounds else "",
-        f"The primary outcome was the difference in mean {score}, with a "
+        f"The primary outcome was the difference in mean {score}, with its "
         f"{text.level(plan.confidence)} interval from {_INTERVALS[run.primary.interval]} "
         f"({run.resamples:,} resamples of {sentences.resampled(run)}; seed {run.seed}).",
         f"The analysis used twowave {__version__}, under a plan with SHA-256 "
