@@ -39,7 +39,7 @@ history:
     primary contrast: '"additive − source_form in crps"'
     secondary contrasts: '["raw − additive in crps", "raw − additive in absolute_error", "unchanged − additive in absolute_error", "raw − additive in interval_score"]'
 code_sha256:
-  notebooks/1_persistence.ipynb: "113ecb94ee30adcac76b6e72aafd78b70f2b3b772b5544a555ac42a2bfb49e62"
+  notebooks/1_persistence.ipynb: "d8cb65cb055db589ec1ceac84dfd15e174a833c9eb7f9a6a775f0d4cf94ae771"
   lib/twowave/analysis/describe.py: "c00a184f0e44c05d8b6cc651c6a678aa50c2efef0752da0995d8be247d94b44f"
   lib/twowave/analysis/forecasting.py: "5b8498b288049f34dbc34a852216925d502f907bd9ec76b8dfba14b3394a0560"
   lib/twowave/analysis/scored.py: "58fc8c73e31bdc144c643b4b0340e8925126f97e97bee3b527ead842ae030877"

@@ -65,8 +65,9 @@ def test_another_folders_notebook_runs_only_if_trusted(project, capsys):
             "lib/twowave/core/intervals/resampling.py",
             "random.Random(seed).get",
             "random.Random(1).get",
-            "figures",
+            "resamples",
         ),
+        ("lib/twowave/analysis/describe.py", "array.std()", "array.std(ddof=1)", "figures"),
     ],
 )
 def test_no_reason_pins_code_that_changes_a_result(project, file, old, new, cause):

@@ -84,7 +84,10 @@ class _Batch:
     def finished(self) -> Iterator[Done]:
         while self.active:
             ready = wait(self.active, return_when=FIRST_COMPLETED).done
-            results = [future.result() for future in list(self.active) if future in ready]
+            if any(future.exception() for future in ready):
+                for future in self.active:  # the earliest job's failure, not the quickest's
+                    future.result()
+            results = [future.result() for future in self.active if future in ready]
             for job, kernel in map(self.active.pop, ready):
                 self.done.add(job)
                 self.idle += [] if job.home else [kernel]
