@@ -268,3 +268,15 @@ def test_a_statement_outlives_the_lock_and_is_checked(tmp_path, capsys):
     locks.beside(plan).unlink()
     edit(plan, "seed: 1", "seed: 2")
     assert twowave("lock", plan) == 2 and "whose lock is gone" in capsys.readouterr().err
+
+
+def test_two_files_of_one_name_are_counted_apart(tmp_path):
+    (second := tmp_path / "later/data.csv").parent.mkdir()
+    people(30, seed=1).to_csv(second, index=False)
+    plan = locked(tmp_path, TABLE)
+    edit(plan, "seed: 1", "seed: 1\nvalidation: {file: ../later/data.csv}")
+    assert twowave("lock", plan, "--reason", "added") == 0
+    TABLE[2:].to_csv(tmp_path / "data.csv", index=False)
+    people(30, seed=1)[5:].to_csv(second, index=False)
+    assert twowave("lock", plan, "--reason", "cleaned") == 0
+    assert [amendment["cases"]["went"] for amendment in opened(plan).amendments[-2:]] == [2, 5]

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import msgspec
 import numpy as np
@@ -22,6 +22,7 @@ from twowave.results import ownership
 from twowave.results.result import Result
 
 _WHOSE = {"data": "", "validation": "validation "}
+Counts = dict[str, dict[str, int]]
 
 
 @dataclass(frozen=True)
@@ -107,12 +108,21 @@ def next_lock(
     if old is None:
         steps, blind = [f"The plan was locked, with {holding}.{note}"], now.waiting
     else:
-        changes = _changes(now, old, inputs, pinned, reason, decision)
-        if enrolled := _attachment(now, old, changes, pinned):
+        before = _old_pins(now, old)
+        changes = history.amendments(now.file, plan, old, inputs, reason, decision)
+        since = None  # for each cohort, how many came, went and changed, awaited values aside
+        if before is not None:
+            changes = [_counted(now, change, before, pinned) for change in changes]
+            since = {
+                key: pins.compare(before, pinned, key, filling=key in past.waiting)
+                for key in plan.cohorts
+            }
+        if enrolled := _attachment(now, past, changes, since, bool(before)):
             superseded += [change.before for change in changes if change.before]
             steps = [*steps, f"Data was added, making {holding}. {enrolled}{note}"]
         elif changes:
-            _require_reason(now, old, changes, reason)
+            if not reason:
+                _refuse_without_reason(now, past, changes, since)
             amendments += changes
             unseen = "data" in now.waiting and "data" in blind
             when = "before any outcome was attached" if unseen else f"with {holding}"
@@ -141,31 +151,12 @@ def next_lock(
     return lock, private
 
 
-def _changes(
-    now: Present,
-    old: Lock,
-    inputs: dict[str, str],
-    pinned: pins.Pins,
-    reason: str,
-    decision: list[str],
-) -> list[Relock]:
-    """An amendment for the plan, if it changed, and one for each other file that did."""
-    found = history.amendments(now.file, now.plan, old, inputs, reason, decision)
-    if (before := _old_pins(now, old)) is None:
-        return found
-    return [
-        change
-        if change.file == now.file.name or change.file.endswith(".ipynb")
-        else msgspec.structs.replace(change, **_counted(now, change.file, before, pinned))
-        for change in found
-    ]
-
-
-def _counted(now: Present, file: str, before: pins.Pins, after: pins.Pins) -> dict[str, Any]:
-    """The change in the cohorts that are read from a file or, if it is gone, that were."""
-    cohorts = now.plan.cohorts
-    paths = {key: data.paths(now.file.parent) for key, data in cohorts.items()}
-    keys = [key for key in cohorts if any(path.name == file for path in paths[key])]
+def _counted(now: Present, change: Relock, before: pins.Pins, after: pins.Pins) -> Relock:
+    """With the change in the cohorts that are read from its file or, if that is gone, were."""
+    if change.file == now.file.name or change.file.endswith(".ipynb"):
+        return change
+    cohorts, path = now.plan.cohorts, guards.inputs(now.file, now.plan).get(change.file)
+    keys = [key for key, data in cohorts.items() if path in data.paths(now.file.parent)]
     keys = keys or [key for key in _WHOSE if key not in cohorts and f"{key}/id" in before]
     keys = keys or list(cohorts)
     counts = [pins.compare(before, after, key, filling=False) for key in keys]
@@ -173,31 +164,25 @@ def _counted(now: Present, file: str, before: pins.Pins, after: pins.Pins) -> di
     ids = [name for key in keys if (name := f"{key}/id") in before]
     # Another order of the rows draws other resamples.
     same = all(np.array_equal(before[name], after.get(name, [])) for name in ids)
-    return {"cases": cases, "can_move_verdict": any(cases.values()) or not same}
+    moves = any(cases.values()) or not same
+    return msgspec.structs.replace(change, cases=cases, can_move_verdict=moves)
 
 
-def _attachment(now: Present, old: Lock, changes: list[Relock], pinned: pins.Pins) -> str:
+def _attachment(
+    now: Present, past: History, changes: list[Relock], since: Counts | None, any_pinned: bool
+) -> str:
     """Words for it, if all that has happened is that awaited data has come. Otherwise nothing."""
-    if not (changes and old.history and old.history.waiting):
+    if not (changes and past.waiting) or since is None:
         return ""
     for change in changes:
         edited = change.file == now.file.name
         if change.file == now.plan.notebook or (edited and not _only_saving(change)):
             return ""
-    before = _old_pins(now, old)
-    if before is None:
-        return ""
-    came = 0
-    for key in now.plan.cohorts:
-        counts = pins.compare(before, pinned, key, filling=key in old.history.waiting)
-        if (
-            counts["went"]
-            or counts["changed"]
-            or (counts["came"] and key not in old.history.waiting)
-        ):
+    for key, counts in since.items():
+        if counts["went"] or counts["changed"] or (counts["came"] and key not in past.waiting):
             return ""
-        came += counts["came"]
-    kept = "All that had been pinned was unchanged in value. " * bool(before)
+    came = sum(counts["came"] for counts in since.values())
+    kept = "All that had been pinned was unchanged in value. " * any_pinned
     edits = "".join(
         f" To match how the file is saved, the plan's {listing(c.key for c in change.changes)} "
         f"changed. Until then the plan's SHA-256 was {change.before}."
@@ -219,20 +204,15 @@ def _old_pins(now: Present, old: Lock) -> pins.Pins | None:
     return pins.load(locks.beside(now.file, pins.FILE), old.history.cases_sha256)
 
 
-def _require_reason(now: Present, old: Lock, changes: list[Relock], reason: str) -> None:
-    if reason:
-        return
+def _refuse_without_reason(
+    now: Present, past: History, changes: list[Relock], since: Counts | None
+) -> NoReturn:
     why = ""
-    if old.history and old.history.waiting and changes[0].file != now.file.name:
-        if (before := _old_pins(now, old)) is None:
+    if past.waiting and changes[0].file != now.file.name:
+        if since is None:
             why = f", and {locks.beside(now.file, pins.FILE)} is not there to show how"
         else:
-            pinned = pins.of(now.waves)
-            counts = [
-                pins.compare(before, pinned, key, filling=key in old.history.waiting)
-                for key in now.plan.cohorts
-            ]
-            went, changed = (sum(each[kind] for each in counts) for kind in ("went", "changed"))
+            went, changed = (sum(c[kind] for c in since.values()) for kind in ("went", "changed"))
             why = f": of the pinned cases, {changed:,} changed in value and {went:,} went"
     history.refuse_without_reason(now.file, changes, why)
 
