@@ -41,7 +41,10 @@ class Folder:
     def __init__(self, path):
         self.path = path
         # Whether a progress bar shows depends on the machine's speed, and tests read exact output.
-        self.environment = os.environ | {"PYTHONPATH": "lib", "TQDM_DISABLE": "1"}
+        self.environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join(["lib", str(ROOT / "lib")]),
+            "TQDM_DISABLE": "1",
+        }
 
     def __truediv__(self, name):
         return self.path / name
