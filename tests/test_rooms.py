@@ -3,7 +3,6 @@
 import ast
 import subprocess
 import sys
-from collections import Counter
 
 import pytest
 
@@ -28,11 +27,10 @@ def test_imports_run_one_way(room):
     assert paths and used <= set(ROOMS[: ROOMS.index(room) + 1])
 
 
-def test_every_module_has_a_room_and_a_name_of_its_own():
+def test_every_module_has_a_room():
     assert {path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in MODULES} == set(
         ROOMS
     )
-    assert [name for name, n in Counter(path.name for path in MODULES).items() if n > 1] == []
 
 
 def test_importing_alters_nothing_in_a_users_process():

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from twowave.results.result import Result as Result
     from twowave.results.result import read_result as read_result
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Loaded on first use, so that the command line starts without NumPy or pandas.
 _NAMES = {

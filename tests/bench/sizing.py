@@ -24,8 +24,8 @@ WORLDS = [
 def contrasts(world, count, seed):
     random = np.random.default_rng([seed, world.n])
     for turn in range(count):
-        scoring, pair = world.draw(random)
-        yield Contrasts(scoring, [pair], Rule(turn, RESAMPLES)), pair
+        evaluation, pair = world.draw(random)
+        yield Contrasts(evaluation, [pair], Rule(turn, RESAMPLES)), pair
 
 
 def truly_needed(world):

@@ -10,9 +10,9 @@ from bench.timing import heading, row
 from bench.worlds import World
 from twowave import Linear
 from twowave.core.cases import gather
+from twowave.core.evaluation import Evaluation
 from twowave.core.intervals.contrasts import Contrasts, Rule
 from twowave.core.intervals.influence import Pair
-from twowave.core.scoring import Scoring
 
 COHORTS, RESAMPLES, SEED = 1000, 999, 2027
 HEADLINES = [World("plain", "normal", n, r) for n, r in [(200, 0.3), (60, 0.3), (20, 0.6)]]
@@ -29,11 +29,11 @@ def rates(world, cohorts=COHORTS, resamples=RESAMPLES):
     """For refitted, then widened. The truth is the mean difference over 4 times as many cohorts."""
     random, means, ends = np.random.default_rng([SEED, world.n, int(1000 * world.r)]), [], []
     for turn in range(4 * cohorts):
-        scoring, pair = world.draw(random)
-        means.append(pair.differences(scoring).mean())
+        evaluation, pair = world.draw(random)
+        means.append(pair.differences(evaluation).mean())
         if turn < cohorts:
             rule = Rule(turn, resamples, groups=2000 if world.folds else None)
-            found = Contrasts(scoring, [pair], rule)
+            found = Contrasts(evaluation, [pair], rule)
             ends.append([(c.low, c.high) for c in (*found.at(), *found.fixed.at(0.95))])
     return shares(ends, np.mean(means))
 
@@ -45,12 +45,14 @@ def validation_rates(world, cohorts=COHORTS, resamples=RESAMPLES):
     fitted = gather(x, y, bounds)
     shifted = replace(world, r=world.r / 2)  # the relation halves, so the two nearly tie
 
-    def scoring(n):
+    def evaluation(n):
         x, y, _, bounds, options = shifted.waves(random, n)
-        return Scoring(gather(x, y, bounds, **options), fitted_to=fitted)
+        return Evaluation(gather(x, y, bounds, **options), fitted_to=fitted)
 
-    truth = np.mean([pair.differences(scoring(world.n)).mean() for _ in range(8 * cohorts)])
-    found = [Contrasts(scoring(world.n), [pair], Rule(k, resamples)).at() for k in range(cohorts)]
+    truth = np.mean([pair.differences(evaluation(world.n)).mean() for _ in range(8 * cohorts)])
+    found = [
+        Contrasts(evaluation(world.n), [pair], Rule(k, resamples)).at() for k in range(cohorts)
+    ]
     return shares([[(c.low, c.high)] * 2 for (c,) in found], truth)
 
 
@@ -60,7 +62,7 @@ def one_wild_value():
     pair, wrong = Pair(Linear(0), Linear()), np.zeros(2, int)
     for case in range(40):
         typed = (y + 5) * np.where(np.arange(40) == case, 100, 1)
-        found = Contrasts(Scoring(gather(x, typed, bounds)), [pair], Rule(1, 2000))
+        found = Contrasts(Evaluation(gather(x, typed, bounds)), [pair], Rule(1, 2000))
         wrong += [c.verdict == "first_better" for c in (*found.at(), *found.fixed.at(0.95))]
     return wrong
 

@@ -7,8 +7,8 @@ import numpy as np
 from twowave import Linear
 from twowave.core.bounds import Bounds
 from twowave.core.cases import gather
+from twowave.core.evaluation import Evaluation
 from twowave.core.intervals.influence import Pair
-from twowave.core.scoring import Scoring
 
 # Each has mean 0 and variance 1. The rule was chosen on the first three, under other seeds.
 SHAPES = {
@@ -62,4 +62,4 @@ class World:
         x, y, z, bounds, options = self.waves(random)
         first = Linear({"slope near 1": 1, "covariates": "fitted"}.get(self.kind, 0))
         cases = gather(x, y, bounds, folds=self.folds, **options)
-        return Scoring(cases), Pair(first, Linear(covariates=z), self.score)
+        return Evaluation(cases), Pair(first, Linear(covariates=z), self.score)

@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from twowave.cohorts import reader, screen
-from twowave.commands import reading
+from twowave.commands import file_options
 from twowave.errors import Refusal
 from twowave.plans import documents
 from twowave.plans.data import Data
@@ -41,9 +41,11 @@ class Files:
         for option, column in [("--baseline", "pre"), ("--followup", "post")]:
             typed += [] if option in typed else [option, column]
         parser = ArgumentParser(allow_abbrev=False)
-        reading.add_new_options(parser)
-        reading.add_options(parser)
-        return documents.convert(reading.settings(parser.parse_args(typed)), Data, "The options")
+        file_options.add_new_options(parser)
+        file_options.add_options(parser)
+        return documents.convert(
+            file_options.settings(parser.parse_args(typed)), Data, "The options"
+        )
 
     def screened(self, data, **declared):
         waves = reader.read(self.folder, data, **declared)

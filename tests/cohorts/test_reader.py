@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from twowave.cohorts import reader
-from twowave.commands import reading
+from twowave.commands import file_options
 from twowave.errors import Refusal
 from twowave.plans.data import Data
 
@@ -44,8 +44,8 @@ def test_options_that_cannot_hold_together(files):
 def new_cases(files, plan, content, *typed, **declared):
     parser = ArgumentParser()
     parser.add_argument("--baseline")
-    reading.add_options(parser)
-    data = reading.for_new_cases(plan, parser.parse_args(typed))
+    file_options.add_options(parser)
+    data = file_options.for_new_cases(plan, parser.parse_args(typed))
     return reader.read_new(files.save(content, "new.csv"), data, **declared)
 
 

@@ -130,7 +130,7 @@ def test_the_joint_level_of_independent_contrasts_is_sidaks():
     run = subject(*normal(400, 0.5), resamples=5000, interval="percentile")
     for name, forecast in run.forecasts.items():
         for score in forecast.scores:
-            run.scoring.table(forecast)[score] = random.normal(size=400) * (name == "raw")
+            run.evaluation.table(forecast)[score] = random.normal(size=400) * (name == "raw")
     # Five contrasts: three independent, a copy, and a constant.
     assert simultaneous.run(run)["level"] == pytest.approx(0.95 ** (1 / 3), abs=0.003)
 

@@ -10,7 +10,7 @@ from twowave.cohorts.cohort import Cohort
 from twowave.core.arguments import Floats, Indices
 from twowave.core.cases import Cases
 from twowave.core.fits import slopes
-from twowave.core.fits.family import Family
+from twowave.core.fits.scaled import Scaled
 from twowave.core.intervals.bootstrap import student
 from twowave.core.scores import Distributions
 
@@ -37,9 +37,9 @@ def distribution(values: ArrayLike) -> dict[str, float]:
 
 def waves(cases: Cases, confidence: float) -> dict[str, Any]:
     x, y = cases.baseline, cases.followup
-    family = Family(x, y, cases.bounds)
-    slope = slopes.slope(family.u, family.v)
-    reach = slope_error(family.u, family.v, cases.units) * student(confidence, cases.units.max())
+    scaled = Scaled(x, y, cases.bounds)
+    slope = slopes.slope(scaled.u, scaled.v)
+    reach = slope_error(scaled.u, scaled.v, cases.units) * student(confidence, cases.units.max())
     return {
         **{n: _ordinary(v) for n, v in [("baseline", x), ("followup", y), ("change", y - x)]},
         "correlation": slopes.slope(x, y) * float(x.std() / y.std()),

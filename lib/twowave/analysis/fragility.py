@@ -68,9 +68,9 @@ def examine(analysis: Analysis, budget: int = BUDGET) -> Fragility:
 def without(analysis: Analysis, dropped: Indices | int) -> Comparison | None:
     """The primary contrast on the rest, by the plan's rule. None if they are too few for it."""
     try:
-        return Contrasts(analysis.scoring.without(dropped), [analysis.pair()], analysis.rule).at()[
-            0
-        ]
+        return Contrasts(
+            analysis.evaluation.without(dropped), [analysis.pair()], analysis.rule
+        ).at()[0]
     except Refusal:
         return None
 

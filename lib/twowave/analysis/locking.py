@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from twowave import __version__
-from twowave.analysis import intake, pins
+from twowave.analysis import pins, soundness
 from twowave.cohorts import cohort as cohorts
 from twowave.cohorts import screen
 from twowave.cohorts.reader import Waves
@@ -41,10 +41,10 @@ class Present:
             if paths[0].exists() or not data.later:
                 for path in paths[: 1 if data.later else None]:
                     guards.require_input(path)
-                found[key] = intake.read(file.parent, plan, data)
+                found[key] = soundness.read(file.parent, plan, data)
                 screen.require_no_codes(found[key])
         present = cls(file, plan, found)
-        intake.require_sound(plan, present.complete())
+        soundness.require_sound(plan, present.complete())
         return present
 
     @property

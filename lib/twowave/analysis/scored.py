@@ -12,13 +12,13 @@ from twowave.analysis import describe, forecasting
 from twowave.cohorts.cohort import Cohort
 from twowave.core.arguments import Floats
 from twowave.core.cases import Cases
+from twowave.core.evaluation import Evaluation
 from twowave.core.forecasts.stored import Stored
 from twowave.core.intervals.comparison import Comparison
 from twowave.core.intervals.contrasts import Contrasts, Rule
 from twowave.core.intervals.influence import Pair
 from twowave.core.protocol import Forecast
 from twowave.core.scores import SCORES
-from twowave.core.scoring import Scoring
 from twowave.plans.plan import Contrast, Plan
 from twowave.results.result import COLUMN, Estimate, Figures
 
@@ -51,16 +51,16 @@ class Analysis:
         return forecasting.cases(self.plan, self.cohort)
 
     @cached_property
-    def scoring(self) -> Scoring:
+    def evaluation(self) -> Evaluation:
         earlier = self.development.cases if self.development else None
-        return Scoring(self.cases, self.plan.level, earlier)
+        return Evaluation(self.cases, self.plan.level, earlier)
 
     @cached_property
     def scores(self) -> dict[str, pd.DataFrame]:
         """For each forecast, a row per case. A point forecast has only a median and its error."""
         tables = {}
         for name, forecast in self.forecasts.items():
-            table = self.scoring.table(forecast)
+            table = self.evaluation.table(forecast)
             kept = table if forecast.scores == SCORES else ["median", *forecast.scores]
             tables[name] = pd.DataFrame({k: table[k] for k in kept if k in table}, copy=False)
         return tables
@@ -86,7 +86,7 @@ class Analysis:
 
     @cached_property
     def resampled(self) -> Contrasts:
-        return Contrasts(self.scoring, list(map(self.pair, self.plan.contrasts)), self.rule)
+        return Contrasts(self.evaluation, list(map(self.pair, self.plan.contrasts)), self.rule)
 
     @cached_property
     def contrasts(self) -> dict[Contrast, Comparison]:
@@ -154,7 +154,7 @@ class Analysis:
         """One with a fairly high baseline, which both primary forecasts score about as usual."""
         targets = [
             (self.cohort.baseline, 0.75),
-            *((s, 0.5) for s in self.pair().scores(self.scoring)),
+            *((s, 0.5) for s in self.pair().scores(self.evaluation)),
         ]
         some = slice(5000)
         distances = [(pd.Series(v[some]).rank(pct=True) - p).abs().round(9) for v, p in targets]
@@ -163,7 +163,7 @@ class Analysis:
     def values(self, case: int, among: Collection[Forecast] = ()) -> dict[str, Floats]:
         """One case's values, in the order of its fold, for each distribution or those `among`."""
         wanted = {name: f for name, f in self.distributions.items() if f in among or not among}
-        return {name: self.scoring.values(forecast, case) for name, forecast in wanted.items()}
+        return {name: self.evaluation.values(forecast, case) for name, forecast in wanted.items()}
 
     def case_name(self, case: int) -> str:
         """A private id stays in the audit. Its rows count from 1, under the header."""

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from twowave import __version__
-from twowave.analysis import describe, forecasting, fragility, intake, parameters
+from twowave.analysis import describe, forecasting, fragility, parameters, soundness
 from twowave.analysis.scored import Analysis
 from twowave.core.protocol import Forecast
 from twowave.errors import Refusal
@@ -73,7 +73,7 @@ class Run(Analysis):
                     f"run.use needs a twowave.Forecast for a name that the plan lists as "
                     f"{{name: {name}, custom: true}}."
                 )
-            if place.model and "scoring" in vars(self):
+            if place.model and "evaluation" in vars(self):
                 raise Refusal(f"{name} has been scored already. Run the notebook from the top.")
             place.supply(model)
 
@@ -205,7 +205,7 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> Run:
     if replace(lock, seed=stored.seed, resamples=stored.resamples) != stored:
         guards.locked_plan(plan_file, lock)
         raise Refusal(f"The notebook's parameters are not those in {locks.beside(plan_file)}.")
-    cohorts = intake.read_all(plan_file.parent, plan)
+    cohorts = soundness.read_all(plan_file.parent, plan)
     shared: dict[str, Any] = {
         "forecasts": forecasting.forecasts(plan),
         "seed": lock.seed,

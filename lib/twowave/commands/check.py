@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from twowave.commands import choosing
+from twowave.commands import dispatch
 from twowave.errors import Refusal
 from twowave.plans import guards, locks
 from twowave.plans import plan as plans
@@ -20,11 +20,11 @@ Finding = tuple[Path, str, str]
 
 def main(options: Namespace) -> int:
     files = [path / "plan.yaml" if path.is_dir() else path for path in options.plans]
-    own = [file for file in files if not choosing.is_study(file)]
+    own = [file for file in files if not dispatch.is_study(file)]
     findings = [finding for file in own for finding in _pinned(file, options.out)]
     try:
-        planned = choosing.planned(files, Options(options.out, trust=options.trust))
-        made = choosing.produce(planned, quiet=True)
+        planned = dispatch.planned(files, Options(options.out, trust=options.trust))
+        made = dispatch.produce(planned, quiet=True)
     except Refusal as refusal:
         if not own:
             raise

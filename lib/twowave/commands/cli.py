@@ -13,7 +13,7 @@ from importlib import import_module
 from pathlib import Path
 
 from twowave import __version__
-from twowave.commands import reading
+from twowave.commands import file_options
 from twowave.errors import Refusal
 from twowave.results.publishing import STOPS
 
@@ -142,12 +142,12 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     add("--baseline", action="append", metavar="COL", help="its column or wave, if it differs here")
     add("--extrapolate", action="store_true", help="values far outside the cohort's are meant")
     add("--out", type=Path, metavar="FILE", help="default: standard output")
-    reading.add_options(parser)
+    file_options.add_options(parser)
 
 
 def _new(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="where plan.yaml goes")
-    reading.add_new_options(parser)
+    file_options.add_new_options(parser)
     add = parser.add_argument_group("the forecasts").add_argument
     add("--covariate", action="append", default=[], metavar="COL", help="allow for it; repeatable")
     add("--by", metavar="COL", action=_Once, help="fit a line for each of its groups, such as arms")
@@ -164,4 +164,4 @@ def _new(parser: argparse.ArgumentParser) -> None:
     add("--unit", default="", metavar="TEXT", help="such as kg")
     add("--title", metavar="TEXT", help="of the report")
     add("--seed", type=int, default=1, help="of the bootstrap; default: 1")
-    reading.add_options(parser)
+    file_options.add_options(parser)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from twowave.commands import choosing
+from twowave.commands import dispatch
 from twowave.errors import Refusal, listing
 from twowave.plans import documents, guards, locks
 from twowave.plans import plan as plans
@@ -19,7 +19,7 @@ from twowave.study import chain, schedule
 
 def main(options: Namespace) -> int:
     reason = " ".join((options.reason or "").split())
-    study = {file.resolve() for file in options.plans if choosing.is_study(file)}
+    study = {file.resolve() for file in options.plans if dispatch.is_study(file)}
     changed: dict[Path, Lock] = {}
     files: dict[Path, bytes] = {}
     for file in options.plans:

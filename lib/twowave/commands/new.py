@@ -11,12 +11,12 @@ import msgspec
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 
-from twowave.analysis import intake
+from twowave.analysis import soundness
 from twowave.analysis.locking import Present
 from twowave.cohorts import cohort as cohorts
 from twowave.cohorts import reader, screen
 from twowave.cohorts.reader import Waves
-from twowave.commands import reading
+from twowave.commands import file_options
 from twowave.core import library
 from twowave.errors import Refusal, listing
 from twowave.plans import documents, guards, locks
@@ -34,13 +34,13 @@ def main(options: Namespace) -> int:
     for path in (plan_file, locks.beside(plan_file), *[notebook] * options.notebook):
         if path.exists():
             raise Refusal(f"{path} already exists. Edit the plan, or choose another folder.")
-    typed = documents.convert(reading.settings(options), Data, "The options")
+    typed = documents.convert(file_options.settings(options), Data, "The options")
     waves, data = _read(options, typed)
     text = _plan_text(options, data, waves)
     plan = documents.parse(text, CohortPlan, "The options")
     if waves:
-        intake.admit(waves, plan)
-    intake.require_sound(
+        soundness.admit(waves, plan)
+    soundness.require_sound(
         plan, Present(plan_file, plan, {"data": waves} if waves else {}).complete()
     )
     files = {plan_file: text.encode()}

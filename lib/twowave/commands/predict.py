@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from twowave.commands import choosing, reading
+from twowave.commands import dispatch, file_options
 from twowave.errors import Refusal
 from twowave.plans.data import Data
 from twowave.plans.plan import CohortPlan
@@ -22,7 +22,7 @@ HEADER = b"id,baseline,forecast,median,lower,upper,level"
 def main(options: Namespace) -> int:
     if options.out and options.out.exists():
         _require_predictions(options)
-    run = choosing.opened(options.plan, {})
+    run = dispatch.opened(options.plan, {})
 
     import numpy as np
 
@@ -82,7 +82,7 @@ def _read(fitted: "Analysis", name: str, options: Namespace) -> "Waves":
     """The new cases, screened as the cohort was."""
     import numpy as np
 
-    from twowave.analysis import intake
+    from twowave.analysis import soundness
     from twowave.cohorts import reader, screen
     from twowave.study.layouts import BASELINE, FOLLOWUP
 
@@ -93,7 +93,7 @@ def _read(fitted: "Analysis", name: str, options: Namespace) -> "Waves":
         else Data(file="", id="id", baseline=BASELINE, followup=FOLLOWUP)
     )
     texts = [key for key, values in fitted.cohort.columns.items() if values.dtype == object]
-    data = reading.for_new_cases(replace(data, categories=texts), options)
+    data = file_options.for_new_cases(replace(data, categories=texts), options)
     used = [entry for entry in plan.named if entry.name == name]
     columns, supplied = (
         [c for e in used for c in e.columns],
@@ -101,7 +101,7 @@ def _read(fitted: "Analysis", name: str, options: Namespace) -> "Waves":
     )
     new = reader.read_new(options.file, data, columns, supplied)
     screen.require_no_codes(new, among=x)
-    intake.admit(new, plan)
+    soundness.admit(new, plan)
     numeric = {"baseline": (new.baseline, x)} | {
         key: (values, fitted.cohort.columns[key])
         for key, values in new.columns.items()

@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from twowave.commands import choosing
+from twowave.commands import dispatch
 from twowave.errors import Refusal
 from twowave.plans import locks
 from twowave.results import ownership
@@ -26,11 +26,11 @@ def main(options: Namespace) -> int:
             "Another seed or resample count is not the locked run. Give it its own --out."
         )
     chosen = jobs.Options(options.out, options.sensitivity, options.trust, overrides)
-    planned = choosing.planned(options.plans, chosen, options.benchmark)
+    planned = dispatch.planned(options.plans, chosen, options.benchmark)
     if options.check:
-        return _check(choosing.produce(planned), options)
-    choosing.require_room(planned)
-    files = choosing.produce(planned)
+        return _check(dispatch.produce(planned), options)
+    dispatch.require_room(planned)
+    files = dispatch.produce(planned)
     outdated = [path for job in planned for path in ownership.outdated(job.folder, files)]
     publish(files | _notebooks_to_explore(planned))
     for path in outdated:
@@ -57,7 +57,7 @@ def _notebooks_to_explore(planned: Sequence[Job]) -> dict[Path, bytes]:
 def _check(files: Mapping[Path, bytes], options: Namespace) -> int:
     problems = [f"{path} {'differs' if path.exists() else 'is missing'}" for path in stale(files)]
     if not options.plans:
-        whole = next(path.parent for path in files if path.name == choosing.INDEX)
+        whole = next(path.parent for path in files if path.name == dispatch.INDEX)
         problems += [
             f"{path} is not an output"
             for path in sorted(whole.rglob("*"))

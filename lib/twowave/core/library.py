@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from twowave.core.arguments import Floats, enough_cases, numbers, proportion
 from twowave.core.bounds import Bounds
 from twowave.core.cases import Cases, as_columns, gather
+from twowave.core.evaluation import Evaluation, require_finite
 from twowave.core.forecasts import resolve
 from twowave.core.intervals.comparison import Comparison
 from twowave.core.intervals.contrasts import Contrasts, Rule
 from twowave.core.intervals.influence import Pair
 from twowave.core.protocol import Forecast, Scorable
 from twowave.core.scores import central
-from twowave.core.scoring import Scoring, require_finite
 
 REFITTED_RESAMPLES = 2000
 # Past this many cases a new plan, and `contrast`, hold out folds and resample groups.
@@ -60,7 +60,7 @@ def evaluate(
     bounds = Bounds(floor=floor, ceiling=ceiling, scale=scale, offset=offset)
     cases = _cases(baseline, followup, bounds, columns, clusters, folds, seed)
     index = next((s.index for s in (baseline, followup) if isinstance(s, pd.Series)), None)
-    return pd.DataFrame(Scoring(cases, level).table(resolve(forecast)), index=index, copy=False)
+    return pd.DataFrame(Evaluation(cases, level).table(resolve(forecast)), index=index, copy=False)
 
 
 def predict(
@@ -102,8 +102,8 @@ def predictions(cases: Cases, forecast: Forecast, new: Cases, level: float) -> p
     # Equal cases have equal forecasts, and whole-number scales have few distinct ones.
     distinct = pd.DataFrame(dict(enumerate([new.baseline, *new.columns.values()])))
     kind = distinct.groupby(list(distinct), sort=False, observed=True).ngroup().to_numpy()
-    scoring = Scoring(new.part(np.unique(kind, return_index=True)[1]), level, cases)
-    found = np.array(scoring.measure(forecast, partial(_quantiles, level)))
+    evaluation = Evaluation(new.part(np.unique(kind, return_index=True)[1]), level, cases)
+    found = np.array(evaluation.measure(forecast, partial(_quantiles, level)))
     lower, median, upper = require_finite(found)[:, kind]
     return pd.DataFrame({"median": median, "lower": lower, "upper": upper})
 
@@ -149,9 +149,9 @@ def contrast(
     if folds == "auto":
         folds = FOLDS if np.size(baseline) > LARGE else None
     cases = _cases(baseline, followup, bounds, columns, clusters, folds, seed)
-    scoring = Scoring(cases, proportion(forecast_level, "forecast_level"))
+    evaluation = Evaluation(cases, proportion(forecast_level, "forecast_level"))
     rule = Rule(seed, resamples, confidence=level, groups=GROUPS if folds else None, tie=tie)
-    return Contrasts(scoring, [Pair(resolve(first), resolve(second), score)], rule).at()[0]
+    return Contrasts(evaluation, [Pair(resolve(first), resolve(second), score)], rule).at()[0]
 
 
 def _cases(

@@ -12,7 +12,7 @@ from twowave.core.arguments import Floats
 from twowave.core.bounds import Bounds
 from twowave.core.cases import gather
 from twowave.core.fits import slopes as fitting
-from twowave.core.fits.family import Family
+from twowave.core.fits.scaled import Scaled
 from twowave.core.intervals.comparison import Comparison, verdict
 from twowave.core.scores import crps
 from twowave.display import marks, text
@@ -40,35 +40,35 @@ def followup(
     """Follow-up against baseline, with slopes 0, 1 and fitted, or else each group's own line."""
     ax, cases = marks.axes(ax), gather(baseline, followup, Bounds(**bounds))
     x, y, binned = cases.baseline, cases.followup, len(cases) > marks.MOST_POINTS
-    lines: list[tuple[Family, float, Style, str]] = []
+    lines: list[tuple[Scaled, float, Style, str]] = []
     if groups is None:
         marks.scatter(ax, x, y, NEUTRAL, binned=binned)
-        family = Family(x, y, cases.bounds)
-        fitted = fitting.slope(family.u, family.v)
+        scaled = Scaled(x, y, cases.bounds)
+        fitted = fitting.slope(scaled.u, scaled.v)
         names = ["slope 0", "slope 1", f"fitted {fitted:z.2f}"]
-        lines += zip([family] * 3, [0, 1, fitted], STYLES, names, strict=False)
+        lines += zip([scaled] * 3, [0, 1, fitted], STYLES, names, strict=False)
     else:
         codes, levels = pd.factorize(np.asarray(groups))
         for code, level in enumerate(levels):
             own, style = codes == code, STYLES[code % len(STYLES)]
             marks.scatter(ax, x[own], y[own], style.colour, marker=style.marker, binned=binned)
-            family = Family(x[own], y[own], cases.bounds)
-            slope = fitting.slope(family.u, family.v)
+            scaled = Scaled(x[own], y[own], cases.bounds)
+            slope = fitting.slope(scaled.u, scaled.v)
             name = f"{level:.15g}" if isinstance(level, float) else str(level)
-            lines.append((family, slope, style, f" {marks.cut(name, 24)}: {slope:z.2f}"))
+            lines.append((scaled, slope, style, f" {marks.cut(name, 24)}: {slope:z.2f}"))
     ax.set_ylim(ax.get_ylim())
-    for family, slope, style, name in lines:
-        ax.plot(*_line(family, slope), color=style.colour, ls=style.dash, lw=2, label=name)
+    for scaled, slope, style, name in lines:
+        ax.plot(*_line(scaled, slope), color=style.colour, ls=style.dash, lw=2, label=name)
     marks.label(ax, with_unit(labels.baseline, labels), with_unit(labels.followup, labels))
     marks.legend(ax)
     return ax
 
 
-def _line(family: Family, slope: float) -> tuple[Floats, Floats]:
-    """Through the family's centre, on its own scale."""
-    along = np.linspace(family.x.min(), family.x.max(), 60)
-    return along, family.off_scale(
-        family.v.mean() + slope * (family.on_scale(along) - family.u.mean())
+def _line(scaled: Scaled, slope: float) -> tuple[Floats, Floats]:
+    """Through the centre of those cases, on its own scale."""
+    along = np.linspace(scaled.x.min(), scaled.x.max(), 60)
+    return along, scaled.off_scale(
+        scaled.v.mean() + slope * (scaled.on_scale(along) - scaled.u.mean())
     )
 
 

@@ -207,7 +207,7 @@ def regression_to_the_mean(run: Run) -> Markup:
 
 def worked_case(run: Analysis, case: int, values: Mapping[str, Floats]) -> Markup:
     """The first cases of a fold, what each becomes in each forecast, and the forecasts' scores."""
-    fold, cohort = run.scoring.fold(case), run.cohort
+    fold, cohort = run.evaluation.fold(case), run.cohort
     like = float(cohort.followup.std())
     low, _, high = central(run.plan.level)
 

@@ -19,13 +19,13 @@ MOST_CASES, MOST_WITH_FOLDS = 1000, 20_000
 
 def run(subject: Run) -> dict[str, Any]:
     """For each forecast: the PIT, coverage at each level, and the three parts of mean CRPS."""
-    n, scoring = len(subject.cohort), subject.scoring
+    n, evaluation = len(subject.cohort), subject.evaluation
     most = MOST_WITH_FOLDS if subject.cases.shifted else MOST_CASES
-    cases, size = np.sort(generator(subject, 5).permutation(n)[:most]), len(scoring.fold(0))
-    measure = partial(_measure, float(np.median(scoring.rounding)))
+    cases, size = np.sort(generator(subject, 5).permutation(n)[:most]), len(evaluation.fold(0))
+    measure = partial(_measure, float(np.median(evaluation.rounding)))
     methods = {}
     for name, forecast in subject.distributions.items():
-        below, equal, spread, over, under, *covered = scoring.measure(forecast, measure, cases)
+        below, equal, spread, over, under, *covered = evaluation.measure(forecast, measure, cases)
         below, equal = below * size, equal * size
         methods[name] = {
             "pit": pit(below, equal, size).tolist(),

@@ -42,7 +42,7 @@ def run(analysis: Analysis) -> Seeds:
         for step in range(1, seeds + 1):
             # CPython ignores a seed's sign, so counting up from a negative one could repeat it.
             rule = replace(analysis.rule, seed=abs(analysis.seed) + step, resamples=resamples)
-            found += Contrasts(analysis.scoring, [analysis.pair()], rule).at()
+            found += Contrasts(analysis.evaluation, [analysis.pair()], rule).at()
             bar.update()
     spread = np.std([(c.low, c.high) for c in found], axis=0, ddof=1)
     low, high = spread * np.sqrt(resamples / analysis.resamples)

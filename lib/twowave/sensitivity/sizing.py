@@ -69,24 +69,24 @@ def run(analysis: Analysis) -> Sizing:
     rule = replace(analysis.rule, interval="refitted", resamples=REFITTED_RESAMPLES)
     same = analysis.rule.interval == "refitted"
     return size(
-        analysis.resampled if same else Contrasts(analysis.scoring, [analysis.pair()], rule),
+        analysis.resampled if same else Contrasts(analysis.evaluation, [analysis.pair()], rule),
         analysis.pair(),
     )
 
 
 def size(found: Contrasts, pair: Pair) -> Sizing:
     row, level = found.pairs.index(pair), found.rule.confidence
-    units = int(found.scoring.cases.units.max()) + 1
+    units = int(found.evaluation.cases.units.max()) + 1
     refitted = found.refitted.get(pair) if found.refits else None
     simple, rich = pair.both if not refitted or refitted.extra > 0 else pair.both[::-1]
-    within, around = map(found.scoring.refit, (simple, rich))
+    within, around = map(found.evaluation.refit, (simple, rich))
     mean, error = found.fixed.bootstrap.mean[row], found.fixed.bootstrap.error[row]
     evidence = abs(mean) / error if error else 100 * bool(mean)
     leader, extra = pair.both[int(mean > 0)], 0
     lost = leader is simple and found.at()[row].verdict != "not_separated"
     if refitted and refitted.extra and within and around and around.nests(within) and not lost:
         refitted = refitted if refitted.extra > 0 else refitted.turned()
-        score = found.scoring.table(simple)[pair.score].mean()
+        score = found.evaluation.table(simple)[pair.score].mean()
         _, middle, high = refitted.quantiles(level)
         gain, middle, high = (_root(t / score) for t in (refitted.in_sample, middle, high))
         rooted = gain * normal(level) / (high - middle) if high > middle else 0

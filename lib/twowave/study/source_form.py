@@ -6,9 +6,9 @@ import pandas as pd
 from twowave.core.arguments import Floats
 from twowave.core.bounds import Bounds
 from twowave.core.cases import gather
+from twowave.core.evaluation import Evaluation
 from twowave.core.forecasts import KINDS
 from twowave.core.scores import Distributions
-from twowave.core.scoring import Scoring
 
 DESCRIPTION = "does as additive does, but leans on people with similar counts of words and lines"
 FEATURES = ["source_word_count", "source_distinct_word_count", "source_line_count"]
@@ -43,7 +43,7 @@ def inherited_audit(counts: pd.DataFrame) -> pd.DataFrame:
             "source_word_count": cases.baseline,
             "word_count_observed": cases.followup,
             # Additive under a name that says marginal, as in the study's own audit.
-            "word_count_marginal_crps": Scoring(cases).table(additive)["crps"],
+            "word_count_marginal_crps": Evaluation(cases).table(additive)["crps"],
             "word_count_source_form_only_crps": forecasts.crps(cases.followup),
         }
     )

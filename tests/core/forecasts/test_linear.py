@@ -10,7 +10,7 @@ import definitions
 from twowave import Linear, evaluate, predict
 from twowave.core.bounds import Bounds
 from twowave.core.cases import as_columns, deal, gather
-from twowave.core.scoring import Scoring
+from twowave.core.evaluation import Evaluation
 
 N = 24
 RANDOM = np.random.default_rng(5)
@@ -155,8 +155,8 @@ def test_a_frame_of_one_column_is_that_column():
 def test_a_shifted_forecast_gives_the_share_up_to_a_value(bounds):
     cases = gather(X, Y, Bounds(**bounds), folds=4)
     kind = next(name for name, (options, *_) in KINDS.items() if set(options) == {"covariates"})
-    scoring = Scoring(replace(cases, columns=as_columns(COLUMNS, X, N)))
-    (found,) = scoring.measure(Linear(**KINDS[kind][0]), lambda d, y: d.at_most(y)[None])
+    evaluation = Evaluation(replace(cases, columns=as_columns(COLUMNS, X, N)))
+    (found,) = evaluation.measure(Linear(**KINDS[kind][0]), lambda d, y: d.at_most(y)[None])
     outside = [np.flatnonzero(cases.folds != fold) for fold in cases.folds]
     expected = [(literal(kind, bounds, i, outside[i], True) <= Y[i]).mean() for i in range(N)]
     np.testing.assert_allclose(found, expected)

@@ -11,10 +11,10 @@ from bench.worlds import World
 from twowave import Linear, compare, contrast, evaluate
 from twowave.core.bounds import Bounds
 from twowave.core.cases import gather
+from twowave.core.evaluation import Evaluation
 from twowave.core.intervals import refitting
 from twowave.core.intervals.contrasts import Contrasts, Rule
 from twowave.core.intervals.influence import Pair
-from twowave.core.scoring import Scoring
 
 
 def cohort(n, r, seed=0):
@@ -134,9 +134,9 @@ def test_threads_change_no_bit():
 
 
 def test_resampling_groups_is_as_good_as_resampling_cases():
-    scoring, pair = World("plain", "gamma", 5000, 0.3, folds=20).draw(np.random.default_rng(0))
+    evaluation, pair = World("plain", "gamma", 5000, 0.3, folds=20).draw(np.random.default_rng(0))
     by_case, by_group = (
-        Contrasts(scoring, [pair], Rule(1, 999, "widened", groups=g)) for g in (None, 1000)
+        Contrasts(evaluation, [pair], Rule(1, 999, "widened", groups=g)) for g in (None, 1000)
     )
     assert (by_case.fixed.bootstrap.units, by_group.fixed.bootstrap.units) == (5000, 1000)
     (one,), (other,) = by_case.at(), by_group.at()
@@ -192,8 +192,8 @@ def test_a_tilt_stops_at_the_bottom_of_its_parabola():
 )
 def test_a_rule_keeps_its_interval_and_groups_only_what_is_more(interval, groups, expected):
     x, y = np.random.default_rng(0).normal(size=(2, 40))
-    scoring = Scoring(gather(x, y, Bounds()))
+    evaluation = Evaluation(gather(x, y, Bounds()))
     found = Contrasts(
-        scoring, [Pair(Linear(0), Linear(), "crps")], Rule(1, 200, interval, 0.9, groups)
+        evaluation, [Pair(Linear(0), Linear(), "crps")], Rule(1, 200, interval, 0.9, groups)
     )
     assert (found.at()[0].interval, found.fixed.bootstrap.units) == (interval, expected)

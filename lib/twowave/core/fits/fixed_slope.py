@@ -13,18 +13,18 @@ import numpy as np
 
 from twowave.core.arguments import Floats, Indices
 from twowave.core.cases import Cases
-from twowave.core.fits.family import Family
+from twowave.core.fits.scaled import Scaled
 from twowave.core.fits.shifted import Shifted, integrals
 from twowave.core.protocol import Fitted
 from twowave.core.scores import Distributions, quantile_rank
 
 
-def score(family: Family, slope: float, probabilities: Sequence[float]) -> list[Floats]:
+def score(scaled: Scaled, slope: float, probabilities: Sequence[float]) -> list[Floats]:
     """Each case's leave-one-out CRPS, then its quantile at each probability."""
-    n = len(family)
-    to_mean = slope * (family.u.mean() - family.u)
-    centre = 0.0 if family.log else family.y.mean()
-    residuals = family.shifted(family.y - centre, to_mean.copy())
+    n = len(scaled)
+    to_mean = slope * (scaled.u.mean() - scaled.u)
+    centre = 0.0 if scaled.log else scaled.y.mean()
+    residuals = scaled.shifted(scaled.y - centre, to_mean.copy())
     order = residuals.argsort()
     residuals = residuals.take(order)
 
@@ -33,18 +33,18 @@ def score(family: Family, slope: float, probabilities: Sequence[float]) -> list[
     crps = np.empty(n)
     crps[order] = below + above
     if slope:  # otherwise no value leaves the bounds
-        limits = family.bounds.floor - centre, family.bounds.ceiling - centre
+        limits = scaled.bounds.floor - centre, scaled.bounds.ceiling - centre
         cuts = [cut for cut in zip(limits, (below, above), strict=True) if np.isfinite(cut[0])]
-        _cut_at_bounds(crps, family, to_mean, residuals, cuts)
-    if family.log:
+        _cut_at_bounds(crps, scaled, to_mean, residuals, cuts)
+    if scaled.log:
         crps *= np.exp(-to_mean)  # there the shift is a factor, and CRPS scales with it
     sources = (_source_of_quantile(order, p) for p in probabilities)
-    return [crps, *(family.carry(source, slope, family.u) for source in sources)]
+    return [crps, *(scaled.carry(source, slope, scaled.u) for source in sources)]
 
 
 def _cut_at_bounds(
     crps: Floats,
-    family: Family,
+    scaled: Scaled,
     to_mean: Floats,
     residuals: Floats,
     cuts: list[tuple[float, Floats]],
@@ -54,7 +54,7 @@ def _cut_at_bounds(
         ascending = to_mean.argsort()  # interpolation is far quicker on sorted points
         steps = to_mean.take(ascending)
         crps[ascending] -= sum(
-            np.interp(family.shifted(bound, steps.copy()), residuals, integral)
+            np.interp(scaled.shifted(bound, steps.copy()), residuals, integral)
             for bound, integral in cuts
         )
         np.maximum(crps, 0, out=crps)
@@ -74,27 +74,27 @@ class FixedFit(Fitted):
 
     width = 1
 
-    def __init__(self, family: Family, slope: float, start: Callable[[Cases], Floats]) -> None:
-        self.family, self.slope, self.start = family, slope, start
-        errors = family.v - slope * (family.u - family.u[0])
+    def __init__(self, scaled: Scaled, slope: float, start: Callable[[Cases], Floats]) -> None:
+        self.scaled, self.slope, self.start = scaled, slope, start
+        errors = scaled.v - slope * (scaled.u - scaled.u[0])
         self.order = errors.argsort()
         self.errors = Distributions(errors[None, self.order])
 
     def __call__(self, new: Cases) -> Floats:
-        to = self.family.on_scale(self.start(new))
-        return self.family.carry(slice(None), self.slope, to[:, None])
+        to = self.scaled.on_scale(self.start(new))
+        return self.scaled.carry(slice(None), self.slope, to[:, None])
 
     def distributions(self, new: Cases) -> Shifted:
-        return _Carried(self, self.family.on_scale(self.start(new)))
+        return _Carried(self, self.scaled.on_scale(self.start(new)))
 
 
 class _Carried(Shifted):
     """Its quantiles come from the follow-ups themselves, so that a slope of 0 keeps each digit."""
 
     def __init__(self, fit: FixedFit, to: Floats) -> None:
-        super().__init__(fit.family, fit.errors, fit.slope * (to - fit.family.u[0]))
+        super().__init__(fit.scaled, fit.errors, fit.slope * (to - fit.scaled.u[0]))
         self.fit, self.to = fit, to
 
     def quantile(self, p: float) -> Floats:
-        source = self.fit.order[[quantile_rank(p, len(self.family))]]
-        return self.family.carry(source, self.fit.slope, self.to)
+        source = self.fit.order[[quantile_rank(p, len(self.scaled))]]
+        return self.scaled.carry(source, self.fit.slope, self.to)

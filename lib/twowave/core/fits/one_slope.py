@@ -8,7 +8,7 @@ import numpy as np
 from twowave.core.arguments import Floats, Indices
 from twowave.core.blocks import by_rows
 from twowave.core.cases import Cases
-from twowave.core.fits.family import Family
+from twowave.core.fits.scaled import Scaled
 from twowave.core.fits.slopes import PairSlopes, slopes_without_one
 from twowave.core.protocol import Fitted, Scorable, summary
 from twowave.core.scores import Distributions
@@ -60,41 +60,41 @@ class Pairs:
         return Distributions(values if without is None else values[:, :-1])
 
 
-def score(family: Family, probabilities: Sequence[float]) -> list[Floats]:
+def score(scaled: Scaled, probabilities: Sequence[float]) -> list[Floats]:
     """Each case's CRPS, then its quantile at each probability."""
-    pairs = Pairs(family.x, family.y)
-    slopes = PairSlopes(family.u, family.v, pairs.columns)
-    work = partial(_score_block, family, pairs, slopes, probabilities)
+    pairs = Pairs(scaled.x, scaled.y)
+    slopes = PairSlopes(scaled.u, scaled.v, pairs.columns)
+    work = partial(_score_block, scaled, pairs, slopes, probabilities)
     scored = by_rows(work, len(pairs.held_out), len(pairs.columns), "Linear forecasts")
     return list(scored.take(pairs.of_case, axis=1))
 
 
 class SlopeFit(Fitted):
-    """For new cases: the fold is all of the family, and each slope leaves out only j."""
+    """For new cases: the fold is every case, and each slope leaves out only j."""
 
-    def __init__(self, family: Family) -> None:
-        self.family, self.slopes = family, slopes_without_one(family.u, family.v)
+    def __init__(self, scaled: Scaled) -> None:
+        self.scaled, self.slopes = scaled, slopes_without_one(scaled.u, scaled.v)
         # Looking for repeats costs as much as forecasting a few cases.
-        self.pairs = Pairs(family.x, family.y) if len(family) > FEW_CASES else None
-        self.width = len(self.pairs.columns if self.pairs else family)
+        self.pairs = Pairs(scaled.x, scaled.y) if len(scaled) > FEW_CASES else None
+        self.width = len(self.pairs.columns if self.pairs else scaled)
 
     def __call__(self, new: Cases) -> Floats:
-        to = self.family.on_scale(new.baseline)
-        return self.family.carry(slice(None), self.slopes, to[:, None])
+        to = self.scaled.on_scale(new.baseline)
+        return self.scaled.carry(slice(None), self.slopes, to[:, None])
 
     def distributions(self, new: Cases) -> Scorable:
         if not self.pairs:
             return super().distributions(new)
-        to, columns = self.family.on_scale(new.baseline), self.pairs.selector
+        to, columns = self.scaled.on_scale(new.baseline), self.pairs.selector
         return self.pairs.distributions(
-            self.family.carry(columns, self.slopes[columns], to[:, None])
+            self.scaled.carry(columns, self.slopes[columns], to[:, None])
         )
 
 
 def _score_block(
-    family: Family, pairs: Pairs, slopes: PairSlopes, probabilities: Sequence[float], block: Indices
+    scaled: Scaled, pairs: Pairs, slopes: PairSlopes, probabilities: Sequence[float], block: Indices
 ) -> Floats:
     cases = pairs.held_out[block]
     with np.errstate(invalid="ignore"):  # a case's own column, which is dropped
-        values = family.carry(pairs.selector, slopes.rows(cases), family.u[cases, None])
-    return summary(probabilities, pairs.distributions(values, without=block), family.y[cases])
+        values = scaled.carry(pairs.selector, slopes.rows(cases), scaled.u[cases, None])
+    return summary(probabilities, pairs.distributions(values, without=block), scaled.y[cases])

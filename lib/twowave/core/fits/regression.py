@@ -9,8 +9,8 @@ import numpy as np
 from twowave.core.arguments import Floats, Indices
 from twowave.core.blocks import by_rows
 from twowave.core.cases import Cases, Column
-from twowave.core.fits.family import Family
 from twowave.core.fits.least_squares import LeastSquares, PairResiduals
+from twowave.core.fits.scaled import Scaled
 from twowave.core.fits.shifted import Shifted
 from twowave.core.fits.spread import Spread
 from twowave.core.protocol import Fitted, Refit, Scorable, summary
@@ -27,44 +27,44 @@ class Terms:
 
 
 class Regression(Fitted):
-    """m fitted to `cases`. `terms` gives the terms of any cases on this family's scale."""
+    """m fitted to `cases`. `terms` gives the terms of any cases on the working scale."""
 
     def __init__(
-        self, family: Family, cases: Cases, terms: Callable[[Family, Cases], Terms]
+        self, scaled: Scaled, cases: Cases, terms: Callable[[Scaled, Cases], Terms]
     ) -> None:
-        self.family, self.terms, self.shifted = family, terms, cases.shifted
-        own = terms(family, cases)
-        self.fit = LeastSquares(own.design, family.v - own.known)
+        self.scaled, self.terms, self.shifted = scaled, terms, cases.shifted
+        own = terms(scaled, cases)
+        self.fit = LeastSquares(own.design, scaled.v - own.known)
         self.spread = None if own.spread is None else Spread(own.spread)
-        self.width = 1 if self.shifted else len(family)
+        self.width = 1 if self.shifted else len(scaled)
         self.coefficients = len(self.fit.basis) + (self.spread is not None)
 
     def centre(self, new: Cases) -> Floats:
         """m itself, in the measure's unit."""
-        terms = self.terms(self.family, new)
-        return self.family.off_scale(terms.known + self.fit.at(terms.design))
+        terms = self.terms(self.scaled, new)
+        return self.scaled.off_scale(terms.known + self.fit.at(terms.design))
 
     def __call__(self, new: Cases) -> Floats:
-        terms = self.terms(self.family, new)
+        terms = self.terms(self.scaled, new)
         if self.shifted:
             centres = self.fit.at(terms.design)[:, None]
         else:
             centres = self.fit.at_without_each(terms.design)
         errors, stretch = self._standardised(terms)
-        return self.family.off_scale(centres + terms.known[:, None] + stretch[:, None] * errors)
+        return self.scaled.off_scale(centres + terms.known[:, None] + stretch[:, None] * errors)
 
     def distributions(self, new: Cases) -> Scorable:
         if not self.shifted:
             return super().distributions(new)
-        terms = self.terms(self.family, new)
+        terms = self.terms(self.scaled, new)
         errors, stretch = self._standardised(terms)
         centre = terms.known + self.fit.at(terms.design)
-        return Shifted(self.family, Distributions(np.sort(errors)[None]), centre, stretch)
+        return Shifted(self.scaled, Distributions(np.sort(errors)[None]), centre, stretch)
 
     def held_out(self, probabilities: Sequence[float]) -> list[Floats]:
         """Leave-one-out, with no refit: the value from case j is y_i - r_i + r_j."""
         work = partial(self._held_out_block, PairResiduals(self.fit), probabilities)
-        return list(by_rows(work, len(self.family), len(self.family), "Forecasts"))
+        return list(by_rows(work, len(self.scaled), len(self.scaled), "Forecasts"))
 
     def _held_out_block(
         self, pairs: PairResiduals, probabilities: Sequence[float], rows: Indices
@@ -78,8 +78,8 @@ class Regression(Fitted):
             steps /= sizes
             steps *= sizes[itself][:, None]
         steps -= own
-        observed = self.family.y[rows]
-        values = self.family.bounds.clip(self.family.shifted(observed[:, None], steps))
+        observed = self.scaled.y[rows]
+        values = self.scaled.bounds.clip(self.scaled.shifted(observed[:, None], steps))
         values[itself] = np.inf
         values.sort(axis=1)
         return summary(probabilities, Distributions(values[:, :-1]), observed)
@@ -112,10 +112,10 @@ class WeightedRefit:
             # The ridge keeps the full fit's value for a term that these weights cannot see.
             gram = weighted @ self.basis.T + 1e-9 * np.eye(len(self.basis))
             errors = errors - np.linalg.solve(gram, weighted @ errors.T)[..., 0] @ self.basis
-        centre = self.model.family.v - errors
+        centre = self.model.scaled.v - errors
         sizes = self.model.spread.fit(errors, weights) if self.model.spread else 1.0
         found = Distributions.weighted(errors / sizes, weights, keep_order=True)
-        return Shifted(self.model.family, found, centre, sizes)
+        return Shifted(self.model.scaled, found, centre, sizes)
 
     def nests(self, other: Refit) -> bool:
         if not isinstance(other, WeightedRefit) or (other.model.spread and not self.model.spread):
@@ -126,11 +126,11 @@ class WeightedRefit:
 
     def pull(self, score: Callable[[Scorable], Floats]) -> Floats:
         """Without case i the fit moves by -h_ji r_i at each j. Times the score's gradient."""
-        errors, family = self.fit.errors, self.model.family
+        errors, scaled = self.fit.errors, self.model.scaled
         step = 0.1 * np.abs(errors).mean()
         if not (len(self.fit.basis) and step):
             return np.zeros(len(errors))
-        ordered, centre = Distributions(np.sort(errors)[None]), family.v - errors
-        up, down = (score(Shifted(family, ordered, centre + move)) for move in (step, -step))
+        ordered, centre = Distributions(np.sort(errors)[None]), scaled.v - errors
+        up, down = (score(Shifted(scaled, ordered, centre + move)) for move in (step, -step))
         gradient = self.fit.basis @ (up - down) / (2 * step * len(errors))
         return -(gradient @ self.fit.basis) * self.fit.left_out

@@ -12,7 +12,7 @@ On the log scale a shift is a factor, so the same holds for the exponentials of 
 import numpy as np
 
 from twowave.core.arguments import Floats
-from twowave.core.fits.family import Family
+from twowave.core.fits.scaled import Scaled
 from twowave.core.scores import Distributions
 
 # A stretch on the log scale changes the array's shape. Its CRPS is smooth in the stretch,
@@ -34,33 +34,33 @@ def integrals(ordered: Floats, reached: Floats, left: Floats) -> tuple[Floats, F
 
 
 class Shifted:
-    """For each case, the values clip(centre + stretch * error), on the family's working scale.
+    """For each case, the values clip(centre + stretch * error), on the working scale.
 
     `errors` is one sorted row. With several, each is a refit, weighted, and the cases are those
     whose errors they are; results then have a row for each refit.
     """
 
     def __init__(
-        self, family: Family, errors: Distributions, centre: Floats, stretch: Floats | float = 1.0
+        self, scaled: Scaled, errors: Distributions, centre: Floats, stretch: Floats | float = 1.0
     ) -> None:
-        self.family, self.errors, self.centre, self.stretch = family, errors, centre, stretch
+        self.scaled, self.errors, self.centre, self.stretch = scaled, errors, centre, stretch
 
     def quantile(self, p: float) -> Floats:
         error = self.errors.quantile(p)
         error = error if self.centre.ndim == 1 else error[:, None]
-        return self.family.off_scale(self.centre + self.stretch * error)
+        return self.scaled.off_scale(self.centre + self.stretch * error)
 
     def at_most(self, limits: Floats) -> Floats:
-        bounds, (errors,) = self.family.bounds, self.errors.values
+        bounds, (errors,) = self.scaled.bounds, self.errors.values
         with np.errstate(invalid="ignore", divide="ignore"):  # under the floor, replaced below
-            places = (self.family.on_scale(limits) - self.centre) / self.stretch
+            places = (self.scaled.on_scale(limits) - self.centre) / self.stretch
         shares = errors.searchsorted(places, "right") / len(errors)
         return np.where(limits < bounds.floor, 0, np.where(limits >= bounds.ceiling, 1, shares))
 
     def crps(self, observed: Floats) -> Floats:
-        if not self.family.log:
+        if not self.scaled.log:
             return self.stretch * self._unit_crps(observed, 0)
-        size = self.family.origin * np.exp(self.centre)
+        size = self.scaled.origin * np.exp(self.centre)
         low, high = np.log([np.min(self.stretch), np.max(self.stretch)])
         if high - low < 1e-9:
             return size * self._unit_crps(observed, np.exp(low))
@@ -77,10 +77,10 @@ class Shifted:
         """On the axis of the errors themselves or, on the log scale, of exp(power * error)."""
 
         def axis(errors: Floats) -> Floats:
-            return np.exp(power * errors) if self.family.log else errors
+            return np.exp(power * errors) if self.scaled.log else errors
 
         def place(values: Floats | float) -> Floats:
-            return axis((self.family.on_scale(np.asarray(values)) - self.centre) / self.stretch)
+            return axis((self.scaled.on_scale(np.asarray(values)) - self.centre) / self.stretch)
 
         grid, reached = axis(self.errors.values), self.errors.shares()[:, :-1]
         below, above = integrals(grid, reached, 1 - reached)
@@ -89,8 +89,8 @@ class Shifted:
             found = _look_up(at, grid, below + above) + _past(at, grid, -1) + _past(at, grid, 0)
         else:
             found = self.errors.unsorted(below + above)
-        bounds = self.family.bounds
-        lowest = -bounds.offset if self.family.log else -np.inf
+        bounds = self.scaled.bounds
+        lowest = -bounds.offset if self.scaled.log else -np.inf
         if bounds.floor > lowest and ((at := place(bounds.floor)) > grid[:, :1]).any():
             found -= _look_up(at, grid, below) + _past(at, grid, -1)
         if bounds.ceiling < np.inf and ((at := place(bounds.ceiling)) < grid[:, -1:]).any():

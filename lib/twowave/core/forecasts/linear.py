@@ -11,9 +11,9 @@ from twowave.core.arguments import Floats, Indices, number
 from twowave.core.bounds import Bounds
 from twowave.core.cases import Cases, Column, as_columns, categories
 from twowave.core.fits import fixed_slope, one_slope
-from twowave.core.fits.family import Family
 from twowave.core.fits.least_squares import PairResiduals
 from twowave.core.fits.regression import Regression, Terms, WeightedRefit
+from twowave.core.fits.scaled import Scaled
 from twowave.core.protocol import Fitted, Forecast
 from twowave.errors import Refusal, listing, suggest
 from twowave.limits import MAX_EXACT_CASES, MAX_LINEAR_PAIRS, MAX_TERMS
@@ -128,8 +128,8 @@ class Linear(Forecast):
             self._require_categories(cases, None)
             return self.regression(cases)
         if self.slope is None:
-            return one_slope.SlopeFit(self._family(cases))
-        return fixed_slope.FixedFit(self._family(cases), self.slope, self._start)
+            return one_slope.SlopeFit(self._scaled(cases))
+        return fixed_slope.FixedFit(self._scaled(cases), self.slope, self._start)
 
     def held_out(self, cases: Cases, probabilities: Sequence[float]) -> Sequence[Floats]:
         if cases.folds is not None:
@@ -138,8 +138,8 @@ class Linear(Forecast):
             self.check(cases)
             return self.regression(cases).held_out(probabilities)
         if self.slope is None:
-            return one_slope.score(self._family(cases), probabilities)
-        return fixed_slope.score(self._family(cases), self.slope, probabilities)
+            return one_slope.score(self._scaled(cases), probabilities)
+        return fixed_slope.score(self._scaled(cases), self.slope, probabilities)
 
     def refit(self, cases: Cases) -> WeightedRefit | None:
         if self.spread and self.bounds(cases).log:
@@ -148,7 +148,7 @@ class Linear(Forecast):
 
     def regression(self, cases: Cases) -> Regression:
         """m, fitted to all of `cases`."""
-        return Regression(self._family(cases), cases, self._terms)
+        return Regression(self._scaled(cases), cases, self._terms)
 
     def _require_categories(self, cases: Cases, folds: Indices | None) -> None:
         """With any fold held out, a category needs one case to move and another to fit."""
@@ -174,18 +174,18 @@ class Linear(Forecast):
     def _start(self, cases: Cases) -> Floats:
         return np.asarray(cases.columns[self.prediction]) if self.prediction else cases.baseline
 
-    def _family(self, cases: Cases) -> Family:
-        return Family(self._start(cases), cases.followup, self.bounds(cases))
+    def _scaled(self, cases: Cases) -> Scaled:
+        return Scaled(self._start(cases), cases.followup, self.bounds(cases))
 
-    def _terms(self, family: Family, cases: Cases) -> Terms:
-        start = family.on_scale(self._start(cases))
+    def _terms(self, scaled: Scaled, cases: Cases) -> Terms:
+        start = scaled.on_scale(self._start(cases))
         rows = [row for name in self.covariates for row in _rows(cases.columns[name])]
         groups = _rows(cases.columns[self.by]) if self.by else []
         if self.slope is None:
-            rows += [start, *((start - family.u[0]) * group for group in groups)]
+            rows += [start, *((start - scaled.u[0]) * group for group in groups)]
         design = np.array([*rows, *groups], np.float64).reshape(-1, len(cases))
-        if len(design) > len(family) - 3 and not self._plain:
-            raise Refusal(f"{self.name} has {len(design)} terms, too many for {len(family)} cases.")
+        if len(design) > len(scaled) - 3 and not self._plain:
+            raise Refusal(f"{self.name} has {len(design)} terms, too many for {len(scaled)} cases.")
         spread = (
             cases.baseline if self.spread == "baseline" else cases.columns.get(self.spread or "")
         )

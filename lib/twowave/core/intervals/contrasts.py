@@ -9,10 +9,10 @@ import numpy as np
 from twowave.core.arguments import proportion, whole
 from twowave.core.blocks import one_blas_thread
 from twowave.core.cases import deal
+from twowave.core.evaluation import Evaluation
 from twowave.core.intervals import refitting
 from twowave.core.intervals.comparison import Comparison, PairedScores
 from twowave.core.intervals.influence import Influence, Pair
-from twowave.core.scoring import Scoring
 from twowave.errors import Refusal
 
 ROUNDINGS = 1000
@@ -31,24 +31,24 @@ class Rule:
 class Contrasts:
     """Several pairs of forecasts on the same resamples."""
 
-    def __init__(self, scoring: Scoring, pairs: Sequence[Pair], rule: Rule) -> None:
-        self.scoring, self.pairs, self.rule = scoring, pairs, rule
+    def __init__(self, evaluation: Evaluation, pairs: Sequence[Pair], rule: Rule) -> None:
+        self.evaluation, self.pairs, self.rule = evaluation, pairs, rule
         proportion(rule.confidence, "level")
         for first, second, score in pairs:
             for forecast in (first, second):
                 if score not in forecast.scores:
                     only = ", ".join(forecast.scores)
                     raise Refusal(f"{forecast.name} has no {score}, only {only}.")
-        self.refits = rule.interval == "refitted" and scoring.fitted_to is None
+        self.refits = rule.interval == "refitted" and evaluation.fitted_to is None
         interval = "widened" if rule.interval == "refitted" else rule.interval
-        if scoring.fitted_to is not None and interval == "widened":
+        if evaluation.fitted_to is not None and interval == "widened":
             interval = "studentised"  # no fit depends on these cases
-        clusters, units = scoring.cases.clusters, scoring.cases.units
+        clusters, units = evaluation.cases.clusters, evaluation.cases.units
         if rule.groups is not None and units.max() >= whole(rule.groups, "groups"):
             clusters = deal(units, rule.groups, rule.seed)
-        scores = [pair.scores(scoring) for pair in pairs]
+        scores = [pair.scores(evaluation) for pair in pairs]
         if rule.interval == "refitted":  # two perfect forecasts differ by rounding alone
-            slack = scoring.rounding * ROUNDINGS
+            slack = evaluation.rounding * ROUNDINGS
             scores = [(a, np.where(np.maximum(a, b) <= slack, a, b)) for a, b in scores]
         self.fixed = PairedScores(scores, rule.seed, rule.resamples, interval, clusters, rule.tie)
 
@@ -62,13 +62,13 @@ class Contrasts:
     @cached_property
     def influences(self) -> dict[Pair, Influence]:
         with one_blas_thread():
-            return {pair: Influence(self.scoring, pair) for pair in self.pairs}
+            return {pair: Influence(self.evaluation, pair) for pair in self.pairs}
 
     @cached_property
     def refitted(self) -> dict[Pair, refitting.Refitted]:
         influences, rule = self.influences, self.rule
         with one_blas_thread():
-            return refitting.refit_all(self.scoring, influences, rule.seed, rule.resamples)
+            return refitting.refit_all(self.evaluation, influences, rule.seed, rule.resamples)
 
     def _refitted(self, pair: Pair, widened: Comparison) -> Comparison:
         found = widened

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from twowave.core.arguments import Floats, Indices
+from twowave.core.evaluation import Evaluation
 from twowave.core.protocol import Forecast
 from twowave.core.scores import score_of
-from twowave.core.scoring import Scoring
 from twowave.errors import Refusal
 
 WILD_SHARE, MOST_WILD = 0.4, 3
@@ -23,23 +23,23 @@ class Pair(NamedTuple):
     def both(self) -> tuple[Forecast, Forecast]:
         return self.first, self.second
 
-    def scores(self, scoring: Scoring) -> tuple[Floats, Floats]:
-        return scoring.table(self.first)[self.score], scoring.table(self.second)[self.score]
+    def scores(self, evaluation: Evaluation) -> tuple[Floats, Floats]:
+        return evaluation.table(self.first)[self.score], evaluation.table(self.second)[self.score]
 
-    def differences(self, scoring: Scoring) -> Floats:
-        return np.subtract(*self.scores(scoring))
+    def differences(self, evaluation: Evaluation) -> Floats:
+        return np.subtract(*self.scores(evaluation))
 
 
 class Influence:
     """A case moves the mean by its own difference, and by its pull on the fit for the others."""
 
-    def __init__(self, scoring: Scoring, pair: Pair) -> None:
-        self.scoring, self.pair = scoring, pair
-        differences = pair.differences(scoring)
+    def __init__(self, evaluation: Evaluation, pair: Pair) -> None:
+        self.evaluation, self.pair = evaluation, pair
+        differences = pair.differences(evaluation)
         self.mean = float(differences.mean())
         own = (self.mean - differences) / (len(differences) - 1)
-        score = partial(score_of, pair.score, scoring.level, scoring.cases.followup)
-        refits = [scoring.refit(forecast) for forecast in pair.both]
+        score = partial(score_of, pair.score, evaluation.level, evaluation.cases.followup)
+        refits = [evaluation.refit(forecast) for forecast in pair.both]
         first, second = (refit.pull(score) if refit else 0 * own for refit in refits)
         self.estimates: Floats = own + first - second
         # For a wild case those parts are rough, or miss its effect as a value in other forecasts.
@@ -60,6 +60,6 @@ class Influence:
     def without(self, dropped: Indices | int) -> float:
         """The mean, with everything refitted. NaN if the rest cannot be fitted."""
         try:
-            return float(self.pair.differences(self.scoring.without(dropped)).mean())
+            return float(self.pair.differences(self.evaluation.without(dropped)).mean())
         except Refusal:
             return np.nan

@@ -20,12 +20,12 @@ import numpy as np
 
 from twowave.core.arguments import Floats, Indices
 from twowave.core.blocks import by_rows
+from twowave.core.evaluation import Evaluation
 from twowave.core.intervals.bootstrap import normal, student, unseen_tail
 from twowave.core.intervals.influence import Influence, Pair
 from twowave.core.intervals.resampling import resamples_of
 from twowave.core.protocol import Forecast, Refit
 from twowave.core.scores import score_of
-from twowave.core.scoring import Scoring
 
 MOST_CASES = 4000  # past which two tilted refits stand for all the resamples
 FEWEST_TO_TILT = 200  # clusters
@@ -76,21 +76,21 @@ class Refitted:
 
 
 def refit_all(
-    scoring: Scoring, influences: Mapping[Pair, Influence], seed: int, resamples: int
+    evaluation: Evaluation, influences: Mapping[Pair, Influence], seed: int, resamples: int
 ) -> dict[Pair, Refitted]:
     """Those of the pairs that can be refitted, and in which something is fitted."""
-    refits = {f: refit for pair in influences for f in pair.both if (refit := scoring.refit(f))}
+    refits = {f: refit for pair in influences for f in pair.both if (refit := evaluation.refit(f))}
     pairs = [
         pair
         for pair in influences
         if pair.first in refits and pair.second in refits
         if refits[pair.first].coefficients or refits[pair.second].coefficients
     ]
-    units = scoring.cases.units
+    units = evaluation.cases.units
     count, tilted = int(units.max()) + 1, len(units) > MOST_CASES
     if not pairs or (tilted and count < FEWEST_TO_TILT):
         return {}
-    gains = partial(_gains, scoring.cases.followup, scoring.level, refits)
+    gains = partial(_gains, evaluation.cases.followup, evaluation.level, refits)
     in_sample = gains(pairs, np.ones((1, len(units))))[:, 0]
     draws = None if tilted else _resampled(partial(gains, pairs), units, seed, resamples)
     found = {}

@@ -1,4 +1,4 @@
-"""The one family of forecasts: carry each other case's follow-up to a new baseline."""
+"""Both waves on the scale where slopes apply, and a follow-up carried to a new baseline."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from twowave.core.arguments import Floats, Indices
 from twowave.core.bounds import Bounds
 
 
-class Family:
+class Scaled:
     """Measurements `x` and `y`, and the same as `u` and `v` on the scale where slopes apply."""
 
     def __init__(self, x: Floats, y: Floats, bounds: Bounds) -> None:

@@ -21,16 +21,16 @@ REMEMBERED = 100_000  # cases, over all the parts that several contrasts may sha
 
 
 @dataclass(frozen=True, eq=False)
-class Scoring:
+class Evaluation:
     """`cases` are scored. Forecasts are fitted to `fitted_to`, or else to each case's fold."""
 
     cases: Cases
     level: float = 0.8
     fitted_to: Cases | None = None
-    whole: "Scoring | None" = None  # the scoring that this is a part of
+    whole: "Evaluation | None" = None  # the evaluation that this is a part of
     _prepared: dict[Forecast, tuple[Cases, Cases | None]] = field(default_factory=dict, init=False)
     _refits: dict[Forecast, Refit | None] = field(default_factory=dict, init=False)
-    _parts: dict[bytes, "Scoring"] = field(default_factory=dict, init=False)
+    _parts: dict[bytes, "Evaluation"] = field(default_factory=dict, init=False)
     _tables: dict[Forecast, Table] = field(default_factory=dict, init=False)
 
     def prepared(self, forecast: Forecast) -> tuple[Cases, Cases | None]:
@@ -47,7 +47,7 @@ class Scoring:
             self._prepared[forecast] = found
         return self._prepared[forecast]
 
-    def without(self, dropped: Indices | int) -> "Scoring":
+    def without(self, dropped: Indices | int) -> "Evaluation":
         """The same, as if those cases had never been there."""
         key = np.asarray(dropped, np.intp).tobytes()
         if key not in self._parts:

@@ -15,8 +15,8 @@ from twowave.cohorts.reader import Waves
 from twowave.core.arguments import Floats
 from twowave.core.bounds import Bounds
 from twowave.core.cases import Cases
+from twowave.core.evaluation import Evaluation
 from twowave.core.fits.least_squares import LeastSquares
-from twowave.core.scoring import Scoring
 from twowave.errors import Refusal, listing
 from twowave.plans.data import Data
 from twowave.plans.plan import CohortPlan, Plan
@@ -61,7 +61,7 @@ def require_sound(plan: Plan, found: Mapping[str, Cohort]) -> None:
     for forecast in forecasts.values():
         forecast.check(forecast.prepare(cases["data"]))
         if "validation" in cases:
-            Scoring(cases["validation"], fitted_to=cases["data"]).prepared(forecast)
+            Evaluation(cases["validation"], fitted_to=cases["data"]).prepared(forecast)
     if "validation" in found:
         _refuse_overlap(found["data"], found["validation"])
 
