@@ -1,5 +1,8 @@
 """The one error that twowave shows to people without a traceback."""
 
+import re
+import shlex
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -19,3 +22,14 @@ def listing(items: Iterable[str]) -> str:
     """As in "a, b and c"."""
     *others, last = items
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def quoted(word: object) -> str:
+    """A word of a command, as this platform's shell needs it typed."""
+    typed = str(word)
+    if sys.platform != "win32":
+        return shlex.quote(typed)
+    if re.fullmatch(r"[\w+=:./\\-]+", typed):
+        return typed
+    # cmd knows only double quotes. Before the closing one, a backslash would escape it.
+    return '"' + re.sub(r'(\\+)("|$)', r"\1\1\2", typed).replace('"', '""') + '"'
