@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from twowave.core.library import evaluate as evaluate
     from twowave.core.library import predict as predict
     from twowave.core.protocol import Forecast as Forecast
+    from twowave.core.scores import Weighted as Weighted
     from twowave.core.scores import crps as crps
     from twowave.core.scores import quantile as quantile
     from twowave.results.result import Result as Result
@@ -27,7 +28,7 @@ _NAMES = {
     "core.intervals.comparison": ["Comparison", "compare", "compare_many"],
     "core.library": ["contrast", "evaluate", "predict"],
     "core.protocol": ["Forecast"],
-    "core.scores": ["crps", "quantile"],
+    "core.scores": ["Weighted", "crps", "quantile"],
     "results.result": ["Result", "read_result"],
 }
 _HOMES = {name: home for home, names in _NAMES.items() for name in names}

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from twowave import Forecast, Linear, compare, contrast, evaluate, predict
+from twowave import Forecast, Linear, Weighted, compare, contrast, crps, evaluate, predict
 
 X, Y = np.random.default_rng(0).uniform(1, 9, (2, 30))
 
@@ -43,8 +43,30 @@ def test_it_predicts_and_is_compared():
         (lambda new: new.followup[:, None], "must be finite"),  # it never sees the answer
         (lambda new: new.baseline, "2 dimension"),
         (lambda new: np.ones((2, 5)), "2 rows of values for 1 cases"),
+        (lambda new: Weighted([1, 2], [[1, -1]]), "must not be negative"),
+        (lambda new: Weighted([1, 2], [[0, 0]]), "must be above 0"),
+        (lambda new: Weighted([1, 2, 3], [[1, 1]]), "values of shape"),
     ],
 )
 def test_bad_values(values, cause):
     with pytest.raises(ValueError, match=cause):
         evaluate(X, Y, Giving(values))
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_weights_are_scored_as_defined(shared):
+    class Near(Forecast):
+        def fit(self, cases):
+            def forecast(new):
+                weights = np.exp(-np.abs(new.baseline[:, None] - cases.baseline))
+                values = cases.followup if shared else np.tile(cases.followup, (len(new), 1))
+                return Weighted(values, weights)
+
+            return forecast
+
+    found = evaluate(X, Y, Near(), clusters=np.arange(30) % 5, ceiling=9)
+    for case in range(30):
+        fold = np.arange(30) % 5 != case % 5
+        assert found.crps[case] == pytest.approx(
+            crps(Y[fold], Y[case], np.exp(-np.abs(X[case] - X[fold])))
+        )

@@ -1,49 +1,30 @@
 """From a plan's words to the core's objects: its forecasts, and its cohort as cases."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+import inspect
+from collections.abc import Mapping
+from typing import get_type_hints
 
-from numpy.typing import ArrayLike
+import msgspec
 
 from twowave.cohorts.cohort import Cohort
 from twowave.core.bounds import Bounds
 from twowave.core.cases import Cases, gather
 from twowave.core.forecasts import KINDS
-from twowave.core.forecasts.linear import Linear
+from twowave.core.forecasts.unfitted import Custom
 from twowave.core.protocol import Forecast
 from twowave.errors import Refusal, listing, suggest
+from twowave.plans import documents
 from twowave.plans.plan import Named, Plan
 
-
-class Custom(Forecast):
-    """A plan's place for a model that its notebook supplies."""
-
-    refittable = False  # nothing is known of what one fit costs
-
-    def __init__(self, entry: Named) -> None:
-        self.name, self.columns = entry.name, entry.columns
-        self.model: Forecast | None = None
-
-    def supply(self, model: Forecast) -> None:
-        self.model, self.description = model, model.description
-
-    def prepare(self, cases: Cases) -> Cases:
-        return replace(cases, columns={name: cases.columns[name] for name in self.columns})
-
-    def fit(self, cases: Cases) -> Callable[[Cases], ArrayLike]:
-        if self.model is None:
-            raise Refusal(
-                f"The model behind {self.name} lives in the plan's notebook, which must supply it "
-                f"before anything is scored: run.use({self.name}=YourForecast())"
-            )
-        return self.model.fit(cases)
+# What everyone takes these to mean, so that no plan may give them to another forecast.
+RESERVED = ("raw", "additive", "linear", "unchanged")
 
 
 def forecasts(plan: Plan, given: Mapping[str, Forecast] | None = None) -> dict[str, Forecast]:
     """Each of the plan's forecasts, by name. `given` are those that come from elsewhere."""
     known = given or {}
     found = {
-        name: known[name] if name in known else _built(entry)
+        name: known[name] if name in known else _built(plan, entry)
         for name, entry in zip(plan.names, plan.forecasts, strict=True)
     }
     for contrast in plan.contrasts:
@@ -68,25 +49,33 @@ def cases(plan: Plan, cohort: Cohort) -> Cases:
     )
 
 
-def _built(entry: str | Named) -> Forecast:
+def _built(plan: Plan, entry: str | Named) -> Forecast:
     if isinstance(entry, str):
-        if entry not in KINDS:
-            raise Refusal(
-                f"There is no forecast called {entry!r}.{suggest(entry, KINDS)} Use "
-                f"{', '.join(KINDS)}, or spell one out, as in {{name: half, slope: 0.5}}."
-            )
-        return KINDS[entry]()
-    if entry.name in KINDS:
+        return _of_kind(plan, entry, {})
+    if entry.name in RESERVED:
         raise Refusal(f"{entry.name} is a built-in forecast, so give yours another name.")
     if entry.custom:
-        return Custom(entry)
-    return Linear(
-        entry.slope if entry.slope == "fitted" else float(entry.slope),
-        entry.covariates,
-        entry.by,
-        entry.spread,
-        prediction=entry.prediction,
-        scale=entry.scale,
-        offset=entry.offset,
-        name=entry.name,
-    )
+        return Custom(entry.name, entry.covariates)
+    keys = msgspec.to_builtins(entry)
+    if "slope" in keys:
+        keys["slope"] = float(entry.slope)
+    forecast = _of_kind(plan, entry.kind, {k: keys[k] for k in keys.keys() - {"name", "kind"}})
+    forecast.name = entry.name
+    return forecast
+
+
+def _of_kind(plan: Plan, kind: str, keys: dict[str, object]) -> Forecast:
+    if kind not in KINDS:
+        raise Refusal(
+            f"There is no forecast called {kind!r}.{suggest(kind, KINDS)} Use "
+            f"{', '.join(KINDS)}, or spell one out, as in {{name: half, slope: 0.5}}."
+        )
+    make, shared = KINDS[kind], plan.settings_of(kind)
+    known = inspect.signature(make).parameters
+    if unknown := {*keys, *shared} - {*known}:
+        key = min(unknown)
+        raise Refusal(f"A forecast of the kind {kind} takes no {key}.{suggest(key, known)}")
+    for key, text in shared.items():  # a plan holds them as text
+        wanted = get_type_hints(make.__init__)[key]
+        keys[key] = documents.convert(text, wanted, f"{kind}.{key}")
+    return make(**keys)

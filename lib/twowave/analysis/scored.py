@@ -13,7 +13,6 @@ from twowave.cohorts.cohort import Cohort
 from twowave.core.arguments import Floats
 from twowave.core.cases import Cases
 from twowave.core.evaluation import Evaluation
-from twowave.core.forecasts.stored import Stored
 from twowave.core.intervals.comparison import Comparison
 from twowave.core.intervals.contrasts import Contrasts, Rule
 from twowave.core.intervals.influence import Pair
@@ -71,7 +70,7 @@ class Analysis:
         return {
             name: forecast
             for name, forecast in self.forecasts.items()
-            if forecast.scores == SCORES and not isinstance(forecast, Stored)
+            if forecast.scores == SCORES and forecast.stored is None
         }
 
     @property
@@ -163,7 +162,10 @@ class Analysis:
     def values(self, case: int, among: Collection[Forecast] = ()) -> dict[str, Floats]:
         """One case's values, in the order of its fold, for each distribution or those `among`."""
         wanted = {name: f for name, f in self.distributions.items() if f in among or not among}
-        return {name: self.evaluation.values(forecast, case) for name, forecast in wanted.items()}
+        return {
+            name: self.evaluation.distribution(forecast, case).values
+            for name, forecast in wanted.items()
+        }
 
     def case_name(self, case: int) -> str:
         """A private id stays in the audit. Its rows count from 1, under the header."""

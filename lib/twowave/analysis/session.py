@@ -14,6 +14,7 @@ from msgspec.structs import asdict, replace
 from twowave import __version__
 from twowave.analysis import describe, forecasting, fragility, parameters, soundness
 from twowave.analysis.scored import Analysis
+from twowave.core.forecasts.unfitted import Custom
 from twowave.core.protocol import Forecast
 from twowave.errors import Refusal
 from twowave.plans import guards, history, locks
@@ -68,12 +69,12 @@ class Run(Analysis):
         """Supply the model of each forecast that the plan marks as `custom`."""
         for name, model in models.items():
             place = self.forecasts.get(name)
-            if not isinstance(place, forecasting.Custom) or not isinstance(model, Forecast):
+            if not isinstance(place, Custom) or not isinstance(model, Forecast):
                 raise Refusal(
                     f"run.use needs a twowave.Forecast for a name that the plan lists as "
                     f"{{name: {name}, custom: true}}."
                 )
-            if place.model and "evaluation" in vars(self):
+            if place.own and "evaluation" in vars(self):
                 raise Refusal(f"{name} has been scored already. Run the notebook from the top.")
             place.supply(model)
 

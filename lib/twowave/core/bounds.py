@@ -42,10 +42,10 @@ class Bounds:
 
     def admit(self, values: Floats, name: Callable[[int], str], *, limits: bool = True) -> None:
         """Refuse values that are ruled out, calling each by `name(position)`. NaN passes."""
-        rules = [
-            (values < self.floor, f"below the floor of {self.floor:.15g}"),
-            (values > self.ceiling, f"above the ceiling of {self.ceiling:.15g}"),
-        ] * limits
+        rules = []
+        if limits:
+            rules.append((values < self.floor, f"below the floor of {self.floor:.15g}"))
+            rules.append((values > self.ceiling, f"above the ceiling of {self.ceiling:.15g}"))
         if self.log:
             need = "but the log scale needs values above 0. Declare a larger offset to add to each"
             rules.append((values + self.offset <= 0, need))
@@ -53,6 +53,9 @@ class Bounds:
             if broken.any():
                 position = int(broken.argmax())
                 raise Refusal(f"{name(position)} is {values[position]:.15g}, {why}.")
+
+    def on_scale(self, values: Floats) -> Floats:
+        return np.log(values + self.offset) if self.log else values
 
     def clip(self, values: Floats) -> Floats:
         """In place."""

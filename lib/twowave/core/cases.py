@@ -33,10 +33,11 @@ class Cases:
     bounds: Bounds
     rows: Indices  # where each stands in the whole cohort
     columns: Mapping[str, Column] = field(default_factory=dict)
-    clusters: Indices | None = None  # numbered from 0; resampled whole
+    clusters: Indices | None = None  # resampled whole
     folds: Indices | None = None  # cases with one number are held out together
     axes: Any = None  # the pandas index that the cases came with, for other columns to match
     shifted: bool = False  # whether a fold's forecasts may be one array of errors, shifted
+    seed: int = 0  # the plan's, for whatever a forecast draws at random
 
     def __len__(self) -> int:
         return len(self.baseline)
@@ -57,18 +58,20 @@ class Cases:
         return np.arange(len(self)) if self.clusters is None else self.clusters
 
     def take(self, kept: Indices) -> "Cases":
-        """Those cases alone."""
-        return replace(
-            self.part(kept),
-            clusters=None if self.clusters is None else pd.factorize(self.clusters[kept])[0],
-            folds=None if self.folds is None else self.folds[kept],
-        )
+        """Those cases as a cohort of their own, with its clusters numbered from 0."""
+        part = self.part(kept)
+        clusters = None if part.clusters is None else pd.factorize(part.clusters)[0]
+        folds = None if self.folds is None else self.folds[kept]
+        return replace(part, clusters=clusters, folds=folds)
 
     def part(self, kept: Indices) -> "Cases":
-        """`take` without clusters and folds, which is all that one fit needs."""
+        """Those cases without their folds, which is all that one fit needs."""
         columns = {name: values[kept] for name, values in self.columns.items()}
+        clusters = None if self.clusters is None else self.clusters[kept]
         x, y, rows = self.baseline[kept], self.followup[kept], self.rows[kept]
-        return Cases(x, y, self.bounds, rows, columns, shifted=self.shifted)
+        return Cases(
+            x, y, self.bounds, rows, columns, clusters, None, None, self.shifted, self.seed
+        )
 
     def hidden(self) -> "Cases":
         """As a forecast may see them."""
@@ -121,7 +124,8 @@ def gather(
         together = deal(np.arange(len(x)) if together is None else together, folds, seed)
     named = as_columns(columns, baseline, len(x))
     axes = getattr(baseline, "axes", None)
-    return Cases(x, y, bounds, np.arange(len(x)), named, codes, together, axes, folds is not None)
+    rows, shifted = np.arange(len(x)), folds is not None
+    return Cases(x, y, bounds, rows, named, codes, together, axes, shifted, whole(seed, "seed"))
 
 
 def deal(units: Indices, hands: int, seed: int) -> Indices:
@@ -154,6 +158,10 @@ def categories(values: Any) -> pd.Categorical:
         return values
     codes, names = pd.factorize(np.asarray(values))
     return pd.Categorical.from_codes(codes, pd.Index(names))
+
+
+def level_name(level: object) -> str:
+    return f"{level:.15g}" if isinstance(level, float) else str(level)
 
 
 def cluster_codes(clusters: ArrayLike, cases: int) -> Indices:

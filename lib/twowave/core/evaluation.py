@@ -11,9 +11,8 @@ from twowave.core import protocol
 from twowave.core.arguments import Floats, Indices
 from twowave.core.blocks import one_blas_thread
 from twowave.core.cases import Cases
-from twowave.core.forecasts.stored import Stored
 from twowave.core.protocol import Forecast, Measure, Refit
-from twowave.core.scores import EPSILON, central, interval_score, outside
+from twowave.core.scores import EPSILON, Weighted, central, interval_score, outside
 from twowave.errors import Refusal
 
 Table = dict[str, NDArray]
@@ -96,12 +95,15 @@ class Evaluation:
         """The cases that one case is forecast from."""
         return self._fold(self.cases, self.fitted_to, case)
 
-    def values(self, forecast: Forecast, case: int) -> Floats:
-        """The values of one case's forecast, in the order of its fold."""
+    def distribution(self, forecast: Forecast, case: int) -> Weighted:
+        """One case's values, in the forecast's own order. Equally likely ones have no weights."""
         cases, earlier = self.prepared(forecast)
         with one_blas_thread():
             model = protocol.fitted(forecast, self._fold(cases, earlier, case))
-            return model(cases.part(np.array([case])).hidden())[0]
+            found = model(cases.part(np.array([case])).hidden())
+        if isinstance(found, Weighted):
+            return Weighted(np.ravel(found.values), found.weights[0] / found.weights.sum())
+        return Weighted(found[0], None)
 
     @property
     def rounding(self) -> Floats:
@@ -117,8 +119,8 @@ class Evaluation:
             return {
                 name: all_[self.cases.rows] for name, all_ in self.whole.table(forecast).items()
             }
-        if isinstance(forecast, Stored):
-            return dict(forecast.table)
+        if forecast.stored is not None:
+            return dict(forecast.stored)
         crps, lower, median, upper = self.summary(forecast, central(self.level))
         observed = self.cases.followup
         miss, width = outside(lower, upper, observed), upper - lower

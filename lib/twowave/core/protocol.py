@@ -1,16 +1,17 @@
 """The one thing that every forecast is. All else in twowave is written against it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from twowave.core.arguments import Floats, Indices, numbers
 from twowave.core.blocks import by_rows
 from twowave.core.cases import Cases
-from twowave.core.scores import SCORES, Distributions
+from twowave.core.scores import SCORES, Distributions, Weighted, usable_weights
 from twowave.errors import Refusal
 
 
@@ -23,15 +24,15 @@ class Scorable(Protocol):
 
 
 class Fitted:
-    """A forecast once it is fitted. Call it on new cases for a row of values each."""
+    """A forecast once it is fitted. Call it on new cases for a row of values or weights each."""
 
     width: int  # how many numbers `distributions` holds for one case
 
-    def __call__(self, new: Cases) -> Floats:
+    def __call__(self, new: Cases) -> Floats | Weighted:
         raise NotImplementedError
 
     def distributions(self, new: Cases) -> Scorable:
-        return Distributions(np.sort(self(new), axis=1))
+        return Distributions.of(self(new))
 
 
 class Refit(Protocol):
@@ -50,6 +51,24 @@ class Refit(Protocol):
         """Roughly how the mean score changes when each case leaves the fit."""
 
 
+class Estimate(NamedTuple):
+    value: float
+    moves: Floats  # how it changes without each case or cluster, which gives its standard error
+
+
+class Model(Protocol):
+    """A forecast fitted to a whole cohort, as a reader could use it."""
+
+    log: bool  # whether `mean` is that of logarithms
+    odds: bool  # whether the terms are log odds
+
+    def terms(self) -> dict[str, Estimate]:
+        """By name. Those that begin with "intercept" compare nothing, and so have no ratio."""
+
+    def mean(self, new: Cases) -> Estimate:
+        """The mean forecast, before any clipping, of the same cases with other columns."""
+
+
 class Forecast:
     """A rule that is fitted to some cases, and gives distributions for others.
 
@@ -64,20 +83,38 @@ class Forecast:
 
     name = "own"
     description = "is the analyst's own model"  # completes "*name*, which ..."
+    method = "The analyst's own model is fitted to the fold, and gives a distribution."  # Markdown
+    outside = ""  # what twowave cannot vouch for, if some of the forecast comes from elsewhere
+    columns: Sequence[str] | None = None  # those that it uses; None for all that are given
+    given: dict[str, Any] = {}  # those of them that it brought with it  # noqa: RUF012
+    allows_for: Sequence[str] = ()  # those of them that move its centre
+    uses_baseline = True
+    discrete = False  # whether it forecasts only values that it has seen as follow-ups
     scores: tuple[str, ...] = SCORES  # those that a plan may compare it by
     refittable = True  # False if scoring it again, on other cases, is too slow or impossible
+    stored: Mapping[str, NDArray] | None = None  # its scores, if they are all that is at hand
 
-    def fit(self, cases: Cases) -> Callable[[Cases], ArrayLike]:
-        """A function from new cases to a matrix: a row of equally likely values for each.
+    def fit(self, cases: Cases) -> Callable[[Cases], ArrayLike | Weighted]:
+        """A function from new cases to a row of equally likely values for each, or `Weighted`.
 
         It sees their baselines and columns, never their follow-ups. Its values are clipped to
         the bounds.
         """
         raise NotImplementedError(f"{type(self).__name__} must define fit(self, cases).")
 
+    def supply(self, model: "Forecast") -> None:
+        """Take the model that a plan's notebook gives under this forecast's name."""
+        raise Refusal(f"run.use needs the plan to list {{name: {self.name}, custom: true}}.")
+
+    def caveat(self, cases: Cases) -> str:
+        """Why it suits these cases badly, if it does. That goes wherever its verdict goes."""
+        return ""
+
     def prepare(self, cases: Cases) -> Cases:
         """The cases with the columns that this forecast uses."""
-        return cases
+        if self.columns is None:
+            return cases
+        return replace(cases, columns={name: cases.columns[name] for name in self.columns})
 
     def prepare_new(self, cases: Cases) -> Cases:
         """The same for cases of another cohort, once their columns are coded like the first's."""
@@ -95,6 +132,10 @@ class Forecast:
 
     def refit(self, cases: Cases) -> Refit | None:
         """Optional. With it, the default interval sees the noise in the fit."""
+        return None
+
+    def model(self, cases: Cases) -> Model | None:
+        """Optional. With it, the report shows the terms, and the differences between groups."""
         return None
 
 
@@ -147,11 +188,24 @@ def _measure_block(model: Fitted, new: Cases, measure: Measure, rows: Indices) -
 class _Checked(Fitted):
     """A user's plain function, held to the protocol."""
 
-    def __init__(self, function: Callable[[Cases], ArrayLike], name: str, width: int) -> None:
+    def __init__(self, function: Callable[[Cases], Any], name: str, width: int) -> None:
         self.function, self.name, self.width = function, name, width
 
-    def __call__(self, new: Cases) -> Floats:
-        values = numbers(self.function(new), f"The values of {self.name}", dimensions=(2,))
-        if len(values) != len(new):
-            raise Refusal(f"{self.name} gave {len(values)} rows of values for {len(new)} cases.")
-        return new.bounds.clip(values.copy())
+    def __call__(self, new: Cases) -> Floats | Weighted:
+        found = self.function(new)
+        if not isinstance(found, Weighted):
+            return new.bounds.clip(self._rows(found, "values", len(new)).copy())
+        weights = self._rows(found.weights, "weights", len(new))
+        values = numbers(found.values, f"The values of {self.name}", dimensions=(1, 2))
+        if np.atleast_2d(values).shape not in (weights.shape, (1, weights.shape[1])):
+            raise Refusal(
+                f"{self.name} gave values of shape {values.shape} for weights of {weights.shape}."
+            )
+        weights = usable_weights(weights, f"Each case's weights from {self.name}")
+        return Weighted(new.bounds.clip(values.copy()), weights)
+
+    def _rows(self, given: ArrayLike, what: str, cases: int) -> Floats:
+        rows = numbers(given, f"The {what} of {self.name}", dimensions=(2,))
+        if len(rows) != cases:
+            raise Refusal(f"{self.name} gave {len(rows)} rows of {what} for {cases} cases.")
+        return rows

@@ -1,7 +1,7 @@
 """CRPS, quantiles and the interval score of empirical distributions."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,6 +48,18 @@ def quantile(values: ArrayLike, p: float, weights: ArrayLike | None = None) -> f
     return float(_distribution(values, weights).quantile(share)[0])
 
 
+class Weighted(NamedTuple):
+    """What a fitted forecast may return, where its values are not equally likely.
+
+    Args:
+        values: One row that all cases share, or a row for each case.
+        weights: A row for each case, none negative. They need not add up to 1.
+    """
+
+    values: Any
+    weights: Any
+
+
 class Distributions:
     """One empirical distribution in each row of `values`, which must be in ascending order."""
 
@@ -56,6 +68,13 @@ class Distributions:
         self.weights = weights
         self.cumulative = None if weights is None else weights.cumsum(axis=1)
         self.order: Indices | None = None
+
+    @classmethod
+    def of(cls, found: Floats | Weighted) -> "Distributions":
+        """From what a fitted forecast returns."""
+        if isinstance(found, Weighted):
+            return cls.weighted(np.atleast_2d(found.values), found.weights)
+        return cls(np.sort(found, axis=1))
 
     @classmethod
     def weighted(
@@ -154,6 +173,11 @@ def _distribution(values: ArrayLike, weights: ArrayLike | None) -> Distributions
     mass = numbers(weights, "weights")
     if len(mass) != len(support):
         raise Refusal(f"There are {len(support)} values but {len(mass)} weights.")
-    if mass.min() < 0 or mass.max() == 0:
-        raise Refusal("weights must not be negative, and at least one must be above 0.")
-    return Distributions.weighted(support[None], mass[None] / mass.max())
+    return Distributions.weighted(support[None], usable_weights(mass[None], "weights"))
+
+
+def usable_weights(rows: Floats, name: str) -> Floats:
+    most = rows.max(axis=1, keepdims=True)
+    if rows.min() < 0 or most.min() == 0:
+        raise Refusal(f"{name} must not be negative, and at least one must be above 0.")
+    return rows / most

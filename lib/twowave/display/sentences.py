@@ -6,10 +6,10 @@ from typing import Any
 from markupsafe import Markup
 
 from twowave.analysis import describe
-from twowave.analysis.forecasting import Custom
 from twowave.analysis.scored import Analysis
 from twowave.analysis.session import Run
 from twowave.core.forecasts.linear import Linear
+from twowave.core.forecasts.unfitted import Custom
 from twowave.display import text
 from twowave.display.text import count, exact, lines, sentence
 from twowave.errors import listing

@@ -43,6 +43,7 @@ class Named(Record, frozen=True, omit_defaults=True):
     """A forecast that the plan spells out. With `custom`, its own notebook supplies the model."""
 
     name: str
+    kind: str = "linear"
     slope: str = "fitted"
     covariates: list[str] = field(default_factory=list)
     by: str | None = None
@@ -99,7 +100,8 @@ class Plan(Record, frozen=True, kw_only=True):
     ceiling: float | None = None
     scale: Scale = "identity"
     offset: float = 0.0
-    forecasts: Annotated[list[str | Named], Meta(max_length=MOST_FORECASTS)]
+    forecasts: list[str | Named]
+    ordinal: dict[str, Any] = field(default_factory=dict)  # for each forecast of that kind
     predict: str | None = None
     hold_out: Literal["case", "cluster"] = "case"
     folds: Annotated[int, Meta(ge=2, le=1000)] | None = None
@@ -130,6 +132,8 @@ class Plan(Record, frozen=True, kw_only=True):
             raise ValueError("an offset applies only to the log scale")
 
     def _check_contrasts(self) -> None:
+        if len(self.names) > MOST_FORECASTS:
+            raise ValueError(f"{len(self.names)} forecasts are past the limit of {MOST_FORECASTS}")
         if len(set(self.names)) < len(self.names):
             raise ValueError("a forecast is listed twice")
         if self.predict not in (None, *self.names):
@@ -169,6 +173,10 @@ class Plan(Record, frozen=True, kw_only=True):
         return next(
             c for c in self.contrasts if (c.first, c.second, c.score) == (first, second, score)
         )
+
+    def settings_of(self, kind: str) -> dict[str, Any]:
+        """The block that is named after a kind of forecast."""
+        return self.ordinal if kind == "ordinal" else {}
 
     @property
     def bounds_and_scale(self) -> dict[str, Any]:

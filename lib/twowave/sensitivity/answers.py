@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from twowave.analysis.fragility import Fragility
 from twowave.analysis.session import Run
-from twowave.core.forecasts.stored import Stored
+from twowave.core.forecasts.unfitted import Stored
 from twowave.display import panels, provenance, tables, text
 from twowave.display.text import bullets, digest, lines, notice, sentence
 from twowave.errors import listing

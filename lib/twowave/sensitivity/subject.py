@@ -7,9 +7,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from twowave.analysis.forecasting import Custom
 from twowave.analysis.session import Run
-from twowave.core.forecasts.stored import Stored
+from twowave.core.forecasts.unfitted import Custom, Stored
 from twowave.core.protocol import Forecast
 from twowave.plans import locks
 from twowave.results.result import Result, read_result

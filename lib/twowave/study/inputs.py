@@ -7,7 +7,7 @@ import pandas as pd
 
 from twowave.cohorts.cohort import Cohort
 from twowave.core.arguments import Floats
-from twowave.core.forecasts.stored import Stored
+from twowave.core.forecasts.unfitted import Stored
 from twowave.core.library import evaluate
 from twowave.errors import Refusal
 from twowave.results.result import Check

@@ -5,11 +5,11 @@ from functools import partial
 
 from twowave.core.arguments import number
 from twowave.core.forecasts.linear import Linear
-from twowave.core.forecasts.unchanged import Unchanged
+from twowave.core.forecasts.unfitted import Unchanged
 from twowave.core.protocol import Forecast
 from twowave.errors import Refusal, suggest
 
-KINDS: dict[str, Callable[[], Forecast]] = {
+KINDS: dict[str, Callable[..., Forecast]] = {
     "raw": partial(Linear, 0, name="raw"),
     "additive": partial(Linear, 1, name="additive"),
     "linear": Linear,

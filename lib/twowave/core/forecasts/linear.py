@@ -1,31 +1,43 @@
 """Least-squares forecasts: what each is made of, and the quickest exact way to score it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from twowave.core.arguments import Floats, Indices, number
+from twowave.core.arguments import Floats
 from twowave.core.bounds import Bounds
-from twowave.core.cases import Cases, Column, as_columns, categories
+from twowave.core.cases import Cases
 from twowave.core.fits import fixed_slope, one_slope
+from twowave.core.fits.coefficients import Coefficients
 from twowave.core.fits.least_squares import PairResiduals
 from twowave.core.fits.regression import Regression, Terms, WeightedRefit
 from twowave.core.fits.scaled import Scaled
-from twowave.core.protocol import Fitted, Forecast
-from twowave.errors import Refusal, listing, suggest
-from twowave.limits import MAX_EXACT_CASES, MAX_LINEAR_PAIRS, MAX_TERMS
+from twowave.core.forecasts.design import Designed
+from twowave.core.protocol import Fitted
+from twowave.errors import Refusal, listing
+from twowave.limits import MAX_EXACT_CASES, MAX_LINEAR_PAIRS
 
 _CARRIES: dict[float | None, str] = {
     None: "carries over a fitted share of the baseline",
     0: "ignores the baseline",
     1: "carries the baseline over in full",
 }
+_METHOD = r"""
+The forecast is a set of equally likely values, one from each case $j$ in the fold:
+
+$$
+y_j + m(z_i) - m(z_j)
+$$
+
+Here $m$ is a least-squares fit that has seen neither case. With the baseline $x$ alone, that is
+$y_j + b\,(x_i - x_j)$, and the slope $b$ is how much of a difference in baselines we expect to
+last: fitted, or fixed in advance. A value past a floor or ceiling is moved to it.
+"""
 
 
-class Linear(Forecast):
+class Linear(Designed):
     """Equal weight on clip(y_j + m(z_i) - m(z_j)) for each case j in the fold of case i.
 
     m is the least-squares fit, with an intercept, without i and j. A column may be given as an
@@ -45,6 +57,8 @@ class Linear(Forecast):
     'ignores the baseline and allows for arm'
     """
 
+    method = _METHOD
+
     def __init__(
         self,
         slope: str | float = "fitted",
@@ -57,49 +71,38 @@ class Linear(Forecast):
         offset: float | None = None,
         name: str = "linear",
     ) -> None:
-        self.name, self.scale, self.offset = name, scale, offset
-        self.slope = (
-            None if isinstance(slope, str) and slope == "fitted" else number(slope, "slope")
-        )
-        self.given: dict[str, Any] = {}
-        self.covariates = [self._named(*pair) for pair in _each_column(covariates)]
-        self.by, self.spread, self.prediction = (
-            None if column is None else self._named(role, column)
-            for role, column in [("by", by), ("spread", spread), ("prediction", prediction)]
-        )
+        super().__init__(slope, covariates, by, name)
+        self.scale, self.offset, self.spread = scale, offset, spread
+        if spread is not None and not (isinstance(spread, str) and spread == "baseline"):
+            self.spread = self.declare("spread", spread)
+        self.prediction = None if prediction is None else self.declare("prediction", prediction)
         if self.prediction:
-            if self.slope is not None or self.covariates or self.by:
+            if self.slope is not None or self.allows_for:
                 raise Refusal(f"{name}: a prediction takes no slope, covariates or groups.")
             self.slope = 1.0
+            self.outside = (
+                f"twowave cannot know what the supplied prediction {self.prediction} was trained "
+                "on. If it saw these follow-ups, its scores here are too good."
+            )
         self.description = self._described()
+        self._plain = not (self.allows_for or self.spread)
+        if self.slope == 0 and self._plain:
+            self.method = "The forecast is the follow-ups of the fold, each as likely as another."
 
-    @property
-    def columns(self) -> list[str]:
-        spread = None if self.spread == "baseline" else self.spread
-        return list(
-            dict.fromkeys(filter(None, [*self.covariates, self.by, spread, self.prediction]))
+    def caveat(self, cases: Cases) -> str:
+        y = cases.followup
+        if (self.slope == 0 and self._plain) or ((y != y.min()) & (y != y.max())).any():
+            return ""
+        return (
+            "The follow-up takes only two values. A shifted forecast then puts weight on values "
+            "that cannot occur, so it can lose even where the baseline is informative. To ask "
+            "whether the baseline helps, lock a new plan that compares ordinal forecasts, as "
+            "`twowave new` now writes for such a measure."
         )
 
-    def prepare(self, cases: Cases) -> Cases:
-        given = as_columns(self.given, cases, len(cases))
-        known = {**cases.columns, **given}
-        for name in self.columns:
-            if name not in known:
-                raise Refusal(f"{self.name} needs the column {name!r}.{suggest(name, known)}")
-        columns = {name: known[name] for name in self.columns}
-        if self.by:
-            columns[self.by] = categories(columns[self.by])
-        terms = sum(len(getattr(column, "categories", "1")) for column in columns.values())
-        if terms > MAX_TERMS:
-            raise Refusal(
-                f"{self.name} has {terms:,} numbers and categories in its columns, and the limit "
-                f"is {MAX_TERMS}. Is one of them an id or free text?"
-            )
-        if self.prediction and isinstance(columns[self.prediction], pd.Categorical):
-            raise Refusal(f"{self.name}: the prediction {self.prediction!r} must hold numbers.")
-        return self.prepare_new(replace(cases, columns=columns))
-
     def prepare_new(self, cases: Cases) -> Cases:
+        if self.prediction and isinstance(cases.columns[self.prediction], pd.Categorical):
+            raise Refusal(f"{self.name}: the prediction {self.prediction!r} must hold numbers.")
         bounds, start = self.bounds(cases), "prediction" if self.prediction else "baseline"
         bounds.admit(self._start(cases), f"{start}[{{}}]".format, limits=False)
         bounds.admit(cases.followup, "followup[{}]".format, limits=False)
@@ -109,23 +112,22 @@ class Linear(Forecast):
         return cases.bounds.rescaled(self.scale, self.offset)
 
     def check(self, cases: Cases) -> None:
-        if cases.folds is None and self._plain:
-            if self.slope is None and len(cases) > MAX_LINEAR_PAIRS:
+        if self._plain:
+            if cases.folds is None and self.slope is None and len(cases) > MAX_LINEAR_PAIRS:
                 one_slope.Pairs(cases.baseline, cases.followup)
-        elif cases.folds is None:
-            if len(cases) > MAX_EXACT_CASES:
-                raise Refusal(
-                    f"{self.name} is limited to {MAX_EXACT_CASES:,} cases when one is held out at "
-                    "a time. Hold out folds instead (`folds: 20`)."
-                )
-            self._require_categories(cases, np.arange(len(cases)))
-            PairResiduals(self.regression(cases).fit)
-        elif not self._plain:
-            self._require_categories(cases, cases.folds)
+            return
+        if cases.folds is None and len(cases) > MAX_EXACT_CASES:
+            raise Refusal(
+                f"{self.name} is limited to {MAX_EXACT_CASES:,} cases when one is held out at "
+                "a time. Hold out folds instead (`folds: 20`)."
+            )
+        self.require_categories(cases, cases.rows if cases.folds is None else cases.folds)
+        if cases.folds is None:
+            self._require_pairs(cases)
 
     def fit(self, cases: Cases) -> Fitted:
         if cases.shifted or not self._plain:
-            self._require_categories(cases, None)
+            self.require_categories(cases, None)
             return self.regression(cases)
         if self.slope is None:
             return one_slope.SlopeFit(self._scaled(cases))
@@ -146,30 +148,28 @@ class Linear(Forecast):
             return None  # each refit would cost as much as scoring the cohort
         return WeightedRefit(self.regression(cases))
 
+    def model(self, cases: Cases) -> Coefficients:
+        return Coefficients(cases, self.bounds(cases), self._plain_terms)
+
     def regression(self, cases: Cases) -> Regression:
         """m, fitted to all of `cases`."""
         return Regression(self._scaled(cases), cases, self._terms)
 
-    def _require_categories(self, cases: Cases, folds: Indices | None) -> None:
-        """With any fold held out, a category needs one case to move and another to fit."""
-        for name in filter(None, [*self.covariates, self.by]):
-            if isinstance(column := cases.columns[name], pd.Categorical):
-                count = len(column.categories)
-                left = np.bincount(column.codes, minlength=count)
-                if folds is not None:
-                    cells, sizes = np.unique(folds * count + column.codes, return_counts=True)
-                    np.minimum.at(left, cells % count, left[cells % count] - sizes)
-                if left.min() < 2:
-                    raise Refusal(
-                        f"{name!r} has too few cases in the category "
-                        f"{column.categories.tolist()[int(left.argmin())]!r}: 2 must remain "
-                        "outside whatever is held out. Merge it with another, or leave its cases "
-                        "out with `where`."
-                    )
-
-    @property
-    def _plain(self) -> bool:
-        return not (self.covariates or self.by or self.spread)
+    def _require_pairs(self, cases: Cases) -> None:
+        """Each fit leaves out two cases, which may be too many for a small group's own line."""
+        fit = self.regression(cases).fit
+        try:
+            PairResiduals(fit)
+        except Refusal as collinear:
+            if not self.by:
+                raise Refusal(f"{self.name}: {collinear}") from None
+            baselines = pd.Series(cases.baseline).groupby(cases.columns[self.by], observed=True)
+            spare = baselines.agg(lambda x: len(x) - x.value_counts().max() or np.inf)
+            raise Refusal(
+                f"{self.name} fits each {self.by!r} its own line, but with two cases left out, the "
+                f"group {spare.idxmin()!r} has too few different baselines for one. Merge it with "
+                "another, leave it out with `where`, or make that column a covariate."
+            ) from None
 
     def _start(self, cases: Cases) -> Floats:
         return np.asarray(cases.columns[self.prediction]) if self.prediction else cases.baseline
@@ -179,65 +179,29 @@ class Linear(Forecast):
 
     def _terms(self, scaled: Scaled, cases: Cases) -> Terms:
         start = scaled.on_scale(self._start(cases))
-        rows = [row for name in self.covariates for row in _rows(cases.columns[name])]
-        groups = _rows(cases.columns[self.by]) if self.by else []
-        if self.slope is None:
-            rows += [start, *((start - scaled.u[0]) * group for group in groups)]
-        design = np.array([*rows, *groups], np.float64).reshape(-1, len(cases))
-        if len(design) > len(scaled) - 3 and not self._plain:
-            raise Refusal(f"{self.name} has {len(design)} terms, too many for {len(scaled)} cases.")
-        spread = (
-            cases.baseline if self.spread == "baseline" else cases.columns.get(self.spread or "")
-        )
+        rows = list(self.design(cases, start, scaled.u[0]).values())
+        if len(rows) > len(scaled) - 3 and not self._plain:
+            raise Refusal(f"{self.name} has {len(rows)} terms, too many for {len(scaled)} cases.")
+        spread = cases.baseline if self.spread == "baseline" else cases.columns.get(self.spread)
+        design = np.array(rows, np.float64).reshape(-1, len(cases))
         return Terms((self.slope or 0) * start, design, spread)
 
-    def _named(self, role: str, column: Any) -> str:
-        if isinstance(column, str):
-            return column
-        if isinstance(column, pd.DataFrame):
-            if column.shape[1] != 1:
-                raise Refusal(f"{role} takes one column, not {column.shape[1]}.")
-            column = column.iloc[:, 0]
-        label = getattr(column, "name", None)
-        name = label if isinstance(label, str) and self.given.get(label, column) is column else role
-        self.given[name] = column
-        return name
+    def _plain_terms(self, cases: Cases) -> tuple[Floats, dict[str, Floats]]:
+        """The same terms as a reader would write them, with nothing centred."""
+        start = self.bounds(cases).on_scale(self._start(cases))
+        return (self.slope or 0) * start, self.design(cases, start)
 
     def _described(self) -> str:
         if self.prediction:
-            parts = [f"centres on the supplied {self.prediction}"]
+            centre = f"centres on the supplied {self.prediction}"
+        elif self.slope == 0 and self.spread == "baseline":
+            centre = "leaves the baseline out of its centre"
         else:
-            parts = [_CARRIES.get(self.slope) or f"carries over {self.slope:g} of the baseline"]
-        if self.slope == 0 and self.spread == "baseline":
-            parts = ["leaves the baseline out of its centre"]
-        if self.by:
-            parts.append(f"fits each {self.by} its own {'line' if self.slope is None else 'level'}")
-        if self.covariates:
-            parts.append(f"allows for {listing(self.covariates)}")
+            centre = _CARRIES.get(self.slope) or f"carries over {self.slope:g} of the baseline"
+        parts = [centre, *self.adjustments()]
         if self.scale:
             parts.append(f"works on the {'log' if self.scale == 'log' else 'original'} scale")
         if self.spread:
             followed = "the baseline" if self.spread == "baseline" else self.spread
             parts.append(f"lets its spread follow {followed}")
         return listing(parts)
-
-
-def _each_column(covariates: Any) -> list[tuple[str, Any]]:
-    """Whatever was given, as columns, each with the name to use if it has none."""
-    if covariates is None:
-        return []
-    if isinstance(covariates, pd.DataFrame | Mapping):
-        return [(str(name), values) for name, values in covariates.items()]
-    names = isinstance(covariates, list | tuple) and all(isinstance(c, str) for c in covariates)
-    if names and len(set(covariates)) == len(covariates):  # with repeats, they are labels
-        return [(name, name) for name in covariates]
-    if np.ndim(covariates) < 2:
-        return [("covariate", covariates)]
-    return [(f"covariate{k}", c) for k, c in enumerate(np.asarray(covariates).T, 1)]
-
-
-def _rows(column: Column) -> list[Any]:
-    """A number is one term. A category is a 0/1 term for each level after the first."""
-    if isinstance(column, pd.Categorical):
-        return [column.codes == level for level in range(1, len(column.categories))]
-    return [column]
