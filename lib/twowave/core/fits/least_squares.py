@@ -9,6 +9,7 @@ Where a or d is nearly 0 these lose their digits, so those few cases are refitte
 """
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from twowave.errors import Refusal
 
 COLLINEAR = 1e-13  # an eigenvalue this far below the largest is rounding
 FRAGILE = 1e-4  # the a or d under which a case is refitted
+RIDGE = 1e-9
+SPARSE = 0.2  # the share of a design that is not 0, under which its zeros are worth skipping
 
 
 class LeastSquares:
@@ -73,6 +76,26 @@ class LeastSquares:
             found[:, case] = fit.at(design)
         return found
 
+    def reweighted(self, weights: Floats) -> Floats:
+        """Every case's error, from a fit under each row of weights."""
+        # The ridge keeps the full fit's value for a term that these weights cannot see.
+        if len(weights) > 1 and self._sparse:
+            terms, products = self._sparse
+            gram = (products @ (weights + RIDGE).T).T.reshape(-1, len(terms), len(terms))
+            moments = ((weights * self.errors) @ terms.T)[..., None]
+        else:
+            terms = self.span
+            weighted = weights[:, None] * terms
+            gram = weighted @ terms.T + RIDGE * np.eye(len(terms))
+            moments = weighted @ self.errors[:, None]
+        return self.errors - np.linalg.solve(gram, moments)[..., 0] @ terms
+
+    @cached_property
+    def span(self) -> Floats:
+        """The basis, with the intercept."""
+        n = len(self.target)
+        return np.vstack([np.full(n, n**-0.5), self.basis])
+
     def without(self, case: int) -> "LeastSquares":
         return LeastSquares(np.delete(self.design, case, axis=1), np.delete(self.target, case))
 
@@ -80,14 +103,27 @@ class LeastSquares:
     def _fragile(self) -> dict[int, "LeastSquares"]:
         return {int(j): self.without(int(j)) for j in np.flatnonzero(self.free < FRAGILE)}
 
+    @cached_property
+    def _sparse(self) -> tuple[Floats, Any] | None:
+        """With many categories: terms of the same span that are mostly 0, and their products."""
+        terms = self.design - np.median(self.design, axis=1, keepdims=True)
+        terms = np.vstack([np.ones(len(self.target)), terms[terms.any(axis=1)]])
+        if np.count_nonzero(terms) > SPARSE * terms.size:
+            return None
+        from scipy import linalg, sparse  # slow to load, and seldom needed
+
+        terms /= np.linalg.norm(terms, axis=1, keepdims=True)
+        _, independent_first = linalg.qr(self.span @ terms.T, mode="r", pivoting=True)
+        terms = terms[independent_first[: len(self.span)]]
+        rows, (first, second) = sparse.csr_array(terms), np.indices((len(terms), len(terms)))
+        return terms, rows[first.ravel()] * rows[second.ravel()]
+
 
 class PairResiduals:
     """r_i and r_j, for any rows i and every column j. Where i is j they have no meaning."""
 
     def __init__(self, fit: LeastSquares) -> None:
         self.fit = fit
-        n = len(fit.target)
-        self.basis = np.vstack([np.full(n, n**-0.5), fit.basis])
         # d is at least a_i + a_j - 1, so only a case with much leverage can make it small.
         suspects = np.flatnonzero(fit.free < 0.55)
         _, d = self._hat(suspects)
@@ -110,7 +146,7 @@ class PairResiduals:
         return own, other
 
     def _hat(self, rows: Indices) -> tuple[Floats, Floats]:
-        hat = self.basis[:, rows].T @ self.basis
+        hat = self.fit.span[:, rows].T @ self.fit.span
         d = self.fit.free[rows, None] * self.fit.free
         d -= hat * hat
         d[np.arange(len(rows)), rows] = 1

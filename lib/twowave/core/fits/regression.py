@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -100,18 +100,10 @@ class WeightedRefit:
         self.model, self.fit, self.coefficients = model, model.fit, model.coefficients
         self.left_out = model.fit.left_out
 
-    @cached_property
-    def basis(self) -> Floats:
-        n = len(self.fit.target)
-        return np.vstack([np.full(n, n**-0.5), self.fit.basis])
-
     def __call__(self, weights: Floats) -> Shifted:
         errors = self.fit.errors[None]
         if self.coefficients:  # an intercept alone cancels between centre and errors
-            weighted = weights[:, None] * self.basis
-            # The ridge keeps the full fit's value for a term that these weights cannot see.
-            gram = weighted @ self.basis.T + 1e-9 * np.eye(len(self.basis))
-            errors = errors - np.linalg.solve(gram, weighted @ errors.T)[..., 0] @ self.basis
+            errors = self.fit.reweighted(weights)
         centre = self.model.scaled.v - errors
         sizes = self.model.spread.fit(errors, weights) if self.model.spread else 1.0
         found = Distributions.weighted(errors / sizes, weights, keep_order=True)
@@ -121,7 +113,7 @@ class WeightedRefit:
         if not isinstance(other, WeightedRefit) or (other.model.spread and not self.model.spread):
             return False
         gap = other.fit.errors - self.fit.errors
-        beyond = gap - (self.basis @ gap) @ self.basis
+        beyond = gap - (self.fit.span @ gap) @ self.fit.span
         return bool(np.abs(beyond).max() <= 1e-6 * np.abs(other.fit.errors).max())
 
     def pull(self, score: Callable[[Scorable], Floats]) -> Floats:
