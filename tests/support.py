@@ -16,6 +16,8 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from twowave.analysis import forecasting, session
+from twowave.analysis.provenance import Provenance
+from twowave.analysis.run import Run
 from twowave.cohorts.cohort import Cohort
 from twowave.commands.cli import main
 from twowave.plans import locks
@@ -156,15 +158,9 @@ def run_of(x, y, clusters=None, columns=None, resamples=499, **changes):
     defaults = {"floor": None, "ceiling": None, "interval": "refitted", "resamples": resamples}
     plan = replace(plans.load(file), **defaults | changes)
     ids, waves = list(map(str, range(len(x)))), np.array([x, y], float)
-    return session.Run(
-        plan=plan,
-        cohort=Cohort(ids, *waves, clusters, columns or {}),
-        forecasts=forecasting.forecasts(plan),
-        seed=1,
-        resamples=resamples,
-        lock=locks.load(file, locks.Lock),
-        locked=True,
-    )
+    lock = replace(locks.load(file, locks.Lock), seed=1, resamples=resamples)
+    cohort = Cohort(ids, *waves, clusters, columns or {})
+    return Run(plan, cohort, forecasting.forecasts(plan), Provenance(lock=lock))
 
 
 def related(n, slope, seed=0, noise=1.0):

@@ -29,7 +29,7 @@ def test_outcomes_attach_without_a_reason_however_the_file_was_saved(tmp_path, c
     resaved.to_csv(tmp_path / "data.csv", index=False, sep=";", decimal=",")
     assert twowave("lock", plan) == 0
     run = opened(plan)
-    assert (len(run.cohort), run.amendments) == (50, [])
+    assert (len(run.cohort), run.result.amendments) == (50, [])
     order = words(provenance.order(run))
     assert order.index("no outcomes") < order.index("enrolled since the step before: 10")
     assert "Only a deposit" in order
@@ -41,7 +41,7 @@ def test_the_file_may_come_under_another_name_and_format(tmp_path):
     TABLE.to_excel(tmp_path / "final.xlsx", index=False)
     deposited = locks.plan_sha256(plan)
     edit(plan, "data.csv", "final.xlsx")
-    assert twowave("lock", plan) == 0 and opened(plan).amendments == []
+    assert twowave("lock", plan) == 0 and opened(plan).result.amendments == []
     assert f"data.file changed. Until then the plan's SHA-256 was {deposited}" in words(
         provenance.order(opened(plan))
     )
@@ -85,7 +85,7 @@ def test_a_plan_can_be_locked_with_no_data_at_all(tmp_path):
         assert twowave("run", plan) == 2
         table.to_csv(data, index=False)
         assert twowave("lock", plan) == 0
-    assert len(opened(plan).lock.history.steps) == 3
+    assert len(opened(plan).provenance.lock.history.steps) == 3
 
 
 def test_a_swapped_primary_contrast_is_shown_beside_the_verdict(tmp_path):
@@ -105,7 +105,7 @@ def test_a_swapped_primary_contrast_is_shown_beside_the_verdict(tmp_path):
     assert "was raw − linear in crps and is now raw − additive in crps" in top
     assert "The verdict before was: linear is better (raw − linear)." in top
     assert "whole cases.amended" in words(provenance.planned(run))
-    assert run.hash_checks()[0].name == "The plan is as last amended"
+    assert run.provenance.hash_checks()[0].name == "The plan is as last amended"
 
 
 def test_a_change_of_wording_is_listed_but_not_beside_the_verdict(tmp_path):
@@ -123,7 +123,7 @@ def test_an_amendment_to_the_data_counts_cases_and_the_lock_names_none(tmp_path)
     plan = locked(tmp_path, named[:45])
     named[2:].assign(post=named.post.mask(named.index == 9, 44.44)).to_csv(tmp_path / "data.csv")
     assert twowave("lock", plan, "--reason", "cleaned") == 0
-    assert opened(plan).amendments[0]["cases"] == {"came": 5, "went": 2, "changed": 1}
+    assert opened(plan).result.amendments[0]["cases"] == {"came": 5, "went": 2, "changed": 1}
     assert not any(b"patient" in path.read_bytes() for path in plan.parent.iterdir())
 
 
@@ -133,7 +133,7 @@ def test_the_old_values_of_a_first_release_lock_are_unknown(tmp_path):
     assert twowave("lock", plan, "--reason", "a floor") == 0
     run = scored(plan)
     assert "old values are unknown" in panels.summary(run)
-    assert run.amendments[0]["earlier_verdict"] == "second_better"
+    assert run.result.amendments[0]["earlier_verdict"] == "second_better"
     assert "as planned</b>" not in provenance.planned(run)
 
 
@@ -142,15 +142,18 @@ def test_history_outlives_the_lock_file(tmp_path, renamed):
     plan = locked(tmp_path, people())
     edit(plan, "seed: 1", "seed: 2")
     assert twowave("lock", plan, "--reason", "first") == 0
-    before = scored(plan).lock
+    before = scored(plan).provenance.lock
     locks.beside(plan).unlink()
-    assert twowave("lock", plan) == 0 and opened(plan).lock == before
+    assert twowave("lock", plan) == 0 and opened(plan).provenance.lock == before
 
     locks.beside(plan).unlink()
     edit(plan, *(('name: "trial"', "name: other") if renamed else ("seed: 2", "seed: 3")))
     assert twowave("lock", plan) == 2
     assert twowave("lock", plan, "--reason", "second") == 0
-    assert [amendment["reason"] for amendment in scored(plan).amendments] == ["first", "second"]
+    assert [amendment["reason"] for amendment in scored(plan).result.amendments] == [
+        "first",
+        "second",
+    ]
 
 
 def test_a_fresh_lock_cannot_replace_an_amended_result_elsewhere(tmp_path):
@@ -206,7 +209,7 @@ def test_an_empty_override_for_validation_is_a_change(tmp_path, override):
     assert twowave("lock", plan, "--reason", "added") == 0
     edit(plan, "b.csv}", f"b.csv, {override}}}")
     assert twowave("lock", plan, "--reason", "Tidied") == 0
-    last = opened(plan).amendments[-1]
+    last = opened(plan).result.amendments[-1]
     assert last["can_move_verdict"]
     assert [c["key"] for c in last["changes"]] == [f"validation.{override.split(':')[0]}"]
 
@@ -221,7 +224,9 @@ def test_a_dropped_validation_cohort_is_counted(tmp_path):
     assert ownership.outdated(folder, [folder / "audit.csv"]) == [folder / "development.csv"]
     edit(plan, block, "")
     assert twowave("lock", plan, "--reason", "dropped") == 0
-    counts = [(a["cases"]["came"], a["cases"]["went"]) for a in opened(plan).amendments[1::2]]
+    counts = [
+        (a["cases"]["came"], a["cases"]["went"]) for a in opened(plan).result.amendments[1::2]
+    ]
     assert counts == [(30, 0), (0, 30)]
 
 
@@ -279,4 +284,7 @@ def test_two_files_of_one_name_are_counted_apart(tmp_path):
     TABLE[2:].to_csv(tmp_path / "data.csv", index=False)
     people(30, seed=1)[5:].to_csv(second, index=False)
     assert twowave("lock", plan, "--reason", "cleaned") == 0
-    assert [amendment["cases"]["went"] for amendment in opened(plan).amendments[-2:]] == [2, 5]
+    assert [amendment["cases"]["went"] for amendment in opened(plan).result.amendments[-2:]] == [
+        2,
+        5,
+    ]

@@ -86,4 +86,4 @@ def test_a_parameter_cannot_stand_in_for_the_lock(tmp_path):
     assert twowave("lock", plan, "--reason", "looser") == 0
     with pytest.raises(ValueError, match="not those in"):
         opened(plan, amendments=[])
-    assert opened(plan).locked and not opened(plan, seed=2).locked
+    assert opened(plan).provenance.locked and not opened(plan, seed=2).provenance.locked

@@ -1,16 +1,18 @@
 """Would leaving out one case change the verdict, or the sign of the primary contrast?"""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from twowave.analysis.scored import Analysis
 from twowave.core.arguments import Floats, Indices
 from twowave.core.intervals.comparison import Comparison
 from twowave.core.intervals.contrasts import Contrasts
 from twowave.core.intervals.refitting import MOST_CASES
 from twowave.errors import Refusal
+
+if TYPE_CHECKING:
+    from twowave.analysis.run import Run
 
 # In forecast values, of which a core scores about 100 million a second.
 BUDGET = 30_000_000
@@ -40,7 +42,7 @@ class Fragility:
         }
 
 
-def examine(analysis: Analysis, budget: int = BUDGET) -> Fragility:
+def examine(analysis: "Run", budget: int = BUDGET) -> Fragility:
     influence, primary = analysis.resampled.influences[analysis.pair()], analysis.primary
     means, ranked = primary.mean + influence.estimates, influence.ranked()
     margin = min(abs(end) for end in (primary.low, primary.mean, primary.high))
@@ -65,7 +67,7 @@ def examine(analysis: Analysis, budget: int = BUDGET) -> Fragility:
     return Fragility(means, refitted, len(suspects), sign, None)
 
 
-def without(analysis: Analysis, dropped: Indices | int) -> Comparison | None:
+def without(analysis: "Run", dropped: Indices | int) -> Comparison | None:
     """The primary contrast on the rest, by the plan's rule. None if they are too few for it."""
     try:
         return Contrasts(
@@ -75,14 +77,14 @@ def without(analysis: Analysis, dropped: Indices | int) -> Comparison | None:
         return None
 
 
-def resample_cost(analysis: Analysis) -> int:
+def resample_cost(analysis: "Run") -> int:
     """Of one resample of the primary contrast."""
     draws = analysis.resampled.fixed.bootstrap.units
     refitted = analysis.primary.interval == "refitted" and len(analysis.cohort) <= MOST_CASES
     return draws // 2 + 12 * len(analysis.cohort) * refitted
 
 
-def scoring_cost(analysis: Analysis) -> int:
+def scoring_cost(analysis: "Run") -> int:
     """Of scoring the primary pair once, with the overhead of each fit."""
     cases, n = analysis.cases, len(analysis.cohort)
     if analysis.development:

@@ -13,7 +13,7 @@ from twowave.running.jobs import Job, Options
 from twowave.study import chain, schedule
 
 if TYPE_CHECKING:
-    from twowave.analysis.session import Run
+    from twowave.analysis.run import Run
 
 INDEX, INDEX_MARK = "index.html", '<body class="index">'
 
@@ -67,7 +67,7 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> "Run":
     if is_study(plan_file):
         from twowave.study import start
 
-        return start.opened(plan_file, given)
+        return start.opened(plan_file, given)[0]
 
     from twowave.analysis import session
 
@@ -76,11 +76,11 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> "Run":
 
 def begin_sensitivity(namespace: Mapping[str, Any]) -> "Run":
     """For the sensitivity notebook, which by default studies the study's last plan."""
-    from twowave.analysis import parameters
+    from twowave.analysis import session
     from twowave.sensitivity import subject
 
-    given = parameters.given(namespace, subject.PARAMETERS)
-    file = parameters.path(given, "plan_file") or chain.plan_path(chain.default_root(), chain.LAST)
+    given = session.parameters(namespace, subject.PARAMETERS)
+    file = session.path(given, "plan_file") or chain.plan_path(chain.default_root(), chain.LAST)
     return subject.with_stored_models(opened(file, given), file.parent)
 
 

@@ -13,7 +13,7 @@ from twowave.plans.plan import CohortPlan
 from twowave.results.publishing import publish
 
 if TYPE_CHECKING:
-    from twowave.analysis.scored import Analysis
+    from twowave.analysis.run import Run
     from twowave.cohorts.reader import Waves
 
 HEADER = b"id,baseline,forecast,median,lower,upper,level"
@@ -63,7 +63,7 @@ def _require_predictions(options: Namespace) -> None:
             raise Refusal(f"--out would replace {options.out}, which does not hold predictions.")
 
 
-def _chosen(analysis: "Analysis", options: Namespace) -> str:
+def _chosen(analysis: "Run", options: Namespace) -> str:
     plan = analysis.plan
     able = [name for name, forecast in analysis.forecasts.items() if forecast.refittable]
     usual = [
@@ -78,7 +78,7 @@ def _chosen(analysis: "Analysis", options: Namespace) -> str:
     return name
 
 
-def _read(fitted: "Analysis", name: str, options: Namespace) -> "Waves":
+def _read(fitted: "Run", name: str, options: Namespace) -> "Waves":
     """The new cases, screened as the cohort was."""
     import numpy as np
 

@@ -7,7 +7,7 @@ import msgspec
 from numpy.typing import ArrayLike
 
 from twowave.analysis import describe
-from twowave.analysis.scored import Analysis
+from twowave.analysis.run import Run
 from twowave.core.arguments import Floats
 from twowave.display import marks, plots, text
 from twowave.display.canvas import figure, panels
@@ -18,7 +18,7 @@ from twowave.results.wording import SCORES, capital, label
 ROW_HEIGHT = 0.44
 
 
-def followup(run: Analysis) -> None:
+def followup(run: Run) -> None:
     plan, cohort = run.plan, run.cohort
     if run.group:
         lines = f"a line for each {run.group}"
@@ -43,7 +43,7 @@ def followup(run: Analysis) -> None:
         plots.followup(x, y, groups=groups, labels=plan.labels, ax=ax, **bounds)
 
 
-def worked_case(run: Analysis, case: int, values: Mapping[str, Floats]) -> None:
+def worked_case(run: Run, case: int, values: Mapping[str, Floats]) -> None:
     observed, labels = float(run.cohort.followup[case]), run.plan.labels
     caption = (
         f"How the forecasts for {run.case_name(case)} are scored. Each curve is the forecast "
@@ -59,7 +59,7 @@ def worked_case(run: Analysis, case: int, values: Mapping[str, Floats]) -> None:
             plots.forecast(forecast, observed, method, styles=styles, labels=labels, ax=ax)
 
 
-def differences(run: Analysis) -> None:
+def differences(run: Run) -> None:
     c, labels, primary = run.plan.primary, run.plan.labels, run.primary
     name = f"{wording.contrast(c.first, c.second)} in {SCORES[c.score]}"
     caption = (
@@ -77,7 +77,7 @@ def differences(run: Analysis) -> None:
         plots.differences(run.cohort.baseline, primary, c.first, c.second, score=c.score, **options)
 
 
-def bootstrap(run: Analysis) -> None:
+def bootstrap(run: Run) -> None:
     c, primary = run.plan.primary, run.primary
     mean, interval = text.estimate(primary)
     caption = (
@@ -92,7 +92,7 @@ def bootstrap(run: Analysis) -> None:
         plots.bootstrap(primary, score=c.score, labels=run.plan.labels, ax=ax)
 
 
-def contrasts(run: Analysis) -> None:
+def contrasts(run: Run) -> None:
     estimates = run.figures.estimates
     groups = by_score(msgspec.to_builtins(estimates))
     caption = (
@@ -133,6 +133,6 @@ def row_heights(groups: Sequence[Sequence[Any]]) -> list[float]:
     return [ROW_HEIGHT * len(group) + 0.06 for group in groups]
 
 
-def _dots(run: Analysis) -> str:
+def _dots(run: Run) -> str:
     many = len(run.cohort) > marks.MOST_POINTS
     return " With so many cases, a dot stands for those near it, darker for more." * many

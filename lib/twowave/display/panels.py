@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from twowave.analysis.session import Run
+from twowave.analysis.run import Run
 from twowave.display import provenance, sentences, tables, text
 from twowave.display.text import badge, lines, notice, sentence
 from twowave.results import wording
@@ -15,7 +15,7 @@ def summary(run: Run, *cautions: Markup) -> Markup:
     write = tables.primary_writer(run)
     mean, interval = text.estimate(c, write)
     parts = [
-        "" if run.locked else not_locked(run),
+        "" if run.provenance.locked else not_locked(run),
         Markup('<p class="question">{}</p>').format(plan.question),
         Markup('<div class="verdict" id="verdict">'),
         Markup('<p class="headline">{} {}</p>').format(run.figures.headline, badge("primary")),

@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from twowave import __version__
-from twowave.analysis.session import Run
+from twowave.analysis.run import Run
 from twowave.display import sentences, tables, text
 from twowave.display.text import exact, lines, sentence
 from twowave.errors import listing
@@ -50,7 +50,7 @@ def methods(run: Run) -> str:
         f"{text.level(plan.confidence)} interval from {_INTERVALS[run.primary.interval]} "
         f"({run.resamples:,} resamples of {sentences.resampled(run)}; seed {run.seed}).",
         f"The analysis used twowave {__version__}, under a plan with SHA-256 "
-        f"{run.lock.plan_sha256[:12]}….",
+        f"{run.provenance.lock.plan_sha256[:12]}….",
         _locking(run),
     ]
     return " ".join(filter(None, parts))
@@ -67,7 +67,7 @@ def results(run: Run) -> str:
             *text.shares(c.gain, c.gain_low, c.gain_high)
         )
     slope = "{} ({})".format(*text.slope(found))
-    fragile = run.fragility and run.fragility.verdict
+    fragile = run.fragility.verdict
     return (
         f"Of {run.cohort.flow.people:,} "
         f"people{' in the validation cohort' * bool(run.development)}, {len(run.cohort):,} had "
@@ -82,13 +82,13 @@ def results(run: Run) -> str:
 
 
 def _locking(run: Run) -> str:
-    if not run.locked:
+    if not run.provenance.locked:
         return "This was not the run that the plan specified."
-    blind = run.lock.history.blind if run.lock.history else []
+    blind = run.provenance.lock.history.blind if run.provenance.lock.history else []
     when = "with the outcomes already collected"
     if "data" in blind or "validation" in blind:
         when = f"before any {'validation ' * ('data' not in blind)}outcome was attached"
-    changes = len({amendment["reason"] for amendment in run.amendments})
+    changes = len({amendment["reason"] for amendment in run.provenance.amendments(run.plan)})
     return f"The plan was locked {when}" + (
         f", and later had {text.count(changes, 'amendment')}." if changes else "."
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from twowave.analysis.session import Run
+from twowave.analysis.run import Run
 from twowave.display import sentences, tables, text
 from twowave.display.text import badge, digest, lines, notice, sentence
 from twowave.errors import listing
@@ -22,7 +22,7 @@ def beside_the_verdict(run: Run) -> list[Markup]:
     """Each amendment that can move the verdict. Those that cannot are listed further down."""
     return [
         notice("Amended.", Markup(" ").join([_stop(a["reason"]), *what_changed(a, brief=True)]))
-        for a in run.amendments
+        for a in run.provenance.amendments(run.plan)
         if a.get("can_move_verdict", True)
     ]
 
@@ -59,7 +59,7 @@ def what_changed(amendment: Amendment, *, brief: bool = False) -> list[str]:
 def planned(run: Run, steps: Iterable[Step] | None = None, note: str = "") -> Markup:
     """Planned against carried out, and then each amendment."""
     plan = run.plan
-    status = _status(run, "seed", "resamples") if run.locked else "not the locked run"
+    status = _status(run, "seed", "resamples") if run.provenance.locked else "not the locked run"
     bootstrap = (
         f"Bootstrap with seed {plan.seed} and {plan.resamples:,} resamples.",
         f"Seed {run.seed}, {run.resamples:,} resamples.",
@@ -76,7 +76,7 @@ def planned(run: Run, steps: Iterable[Step] | None = None, note: str = "") -> Ma
                 *(digest(amendment[side] or "none") for side in ("before", "after"))
             ),
         ]
-        for amendment in run.amendments
+        for amendment in run.provenance.amendments(run.plan)
         if "file" in amendment
     ]
     if rows:
@@ -86,7 +86,7 @@ def planned(run: Run, steps: Iterable[Step] | None = None, note: str = "") -> Ma
 
 
 def order(run: Run) -> Markup:
-    steps = run.lock.history.steps if run.lock.history else []
+    steps = run.provenance.lock.history.steps if run.provenance.lock.history else []
     return lines(
         [
             text.bullets(
@@ -111,7 +111,7 @@ def checks(run: Run, result: Result) -> Markup:
         )
         for check in result.checks
     ]
-    version = run.lock.locked_with
+    version = run.provenance.lock.locked_with
     return lines(
         [
             Markup('<ul class="checks">'),
@@ -204,7 +204,7 @@ def _steps(run: Run) -> list[Step]:
 def _status(run: Run, *sections: str, inputs: bool = False) -> str:
     """Whether an amendment touched those keys of the plan or, with `inputs`, its data."""
     status = "as planned"
-    for change in run.lock.amendments:
+    for change in run.provenance.lock.amendments:
         if change.changes is not None:
             touched = any(c.key.split(".")[0] in sections for c in change.changes)
         elif change.file.endswith((".yaml", ".yml")):

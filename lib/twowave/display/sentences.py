@@ -6,8 +6,7 @@ from typing import Any
 from markupsafe import Markup
 
 from twowave.analysis import describe
-from twowave.analysis.scored import Analysis
-from twowave.analysis.session import Run
+from twowave.analysis.run import Run
 from twowave.core.forecasts.linear import Linear
 from twowave.core.forecasts.unfitted import Custom
 from twowave.display import text
@@ -28,7 +27,7 @@ ALLOWANCES = {
 }
 
 
-def slope(run: Analysis) -> Markup:
+def slope(run: Run) -> Markup:
     found = {key: round(run.described[key], 12) for key in ("slope_low", "slope_high")}
     if found["slope_low"] > 1:
         meaning = "It is above 1: differences at baseline grew."
@@ -54,7 +53,7 @@ def slope(run: Analysis) -> Markup:
     )
 
 
-def slope_but_no_verdict(run: Analysis) -> Markup:
+def slope_but_no_verdict(run: Run) -> Markup:
     found = run.described
     if run.primary.verdict != "not_separated" or found["slope_low"] <= 0 <= found["slope_high"]:
         return Markup()
@@ -78,7 +77,7 @@ def slope_but_no_verdict(run: Analysis) -> Markup:
     )
 
 
-def two_values(run: Analysis) -> Markup:
+def two_values(run: Run) -> Markup:
     y = run.cohort.followup
     if ((y != y.min()) & (y != y.max())).any():
         return Markup()
@@ -89,7 +88,7 @@ def two_values(run: Analysis) -> Markup:
     )
 
 
-def gain(run: Analysis) -> Markup:
+def gain(run: Run) -> Markup:
     """The primary contrast as a share of the first forecast's error."""
     c = run.figures.primary
     if c.ties == len(run.cohort):
@@ -111,8 +110,9 @@ def gain(run: Analysis) -> Markup:
 
 
 def one_case(run: Run) -> Markup:
-    if (found := run.fragility) is None:
+    if run.provenance.public_ids:
         return Markup()
+    found = run.fragility
     parts = []
     if found.verdict:
         case, without = found.verdict
@@ -146,7 +146,7 @@ def one_case(run: Run) -> Markup:
     return lines(part.strip() for part in parts or [calm])
 
 
-def missing(run: Analysis) -> Markup:
+def missing(run: Run) -> Markup:
     found = describe.attrition(run.cohort, None)
     if not found["left"]:
         return sentence("Nobody with a baseline lacks a follow-up.")
@@ -187,7 +187,7 @@ def regression_to_the_mean(run: Run) -> Markup:
     )
 
 
-def held_out(run: Analysis) -> str:
+def held_out(run: Run) -> str:
     """What each case is forecast from, to follow "Each case was forecast from"."""
     plan = run.plan
     if run.development:
@@ -202,7 +202,7 @@ def held_out(run: Analysis) -> str:
     )
 
 
-def method(run: Analysis) -> Markup:
+def method(run: Run) -> Markup:
     """What this plan adds to the general rule."""
     plan, notes = run.plan, [f"Each case is forecast from {held_out(run)}."]
     if plan.folds:
@@ -224,7 +224,7 @@ def method(run: Analysis) -> Markup:
     return lines([sentence("{notes}", notes=" ".join(notes)).strip(), outside_models(run)])
 
 
-def outside_models(run: Analysis) -> Markup:
+def outside_models(run: Run) -> Markup:
     supplied = [entry.prediction for entry in run.plan.named if entry.prediction]
     own = [name for name, forecast in run.forecasts.items() if isinstance(forecast, Custom)]
     notes = [
@@ -240,7 +240,7 @@ def outside_models(run: Analysis) -> Markup:
     return text.notice("From outside.", " ".join(notes)) if notes else Markup()
 
 
-def resampled(run: Analysis) -> str:
+def resampled(run: Run) -> str:
     """What the bootstrap draws."""
     drawn, units = run.resampled.fixed.bootstrap.units, int(run.cases.units.max()) + 1
     kind = "cluster" if run.cohort.clusters else "case"
@@ -249,7 +249,7 @@ def resampled(run: Analysis) -> str:
     )
 
 
-def interval(run: Analysis) -> Markup:
+def interval(run: Run) -> Markup:
     clusters = len(set(run.cohort.clusters or []))
     return sentence(
         "The interval comes from resampling {units}, which are taken to be independent.{few} "
@@ -259,7 +259,7 @@ def interval(run: Analysis) -> Markup:
     )
 
 
-def coverage(run: Analysis) -> Markup:
+def coverage(run: Run) -> Markup:
     """Whether each third is covered, by the lesser of chance and what would matter."""
     thirds, level = run.coverage_by_third(), run.plan.level
     if min(third["cases"] for third in thirds) < FEWEST_IN_THIRD:

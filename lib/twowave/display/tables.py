@@ -6,8 +6,7 @@ from typing import Any
 from markupsafe import Markup
 
 from twowave.analysis import describe
-from twowave.analysis.scored import MEANS, Analysis
-from twowave.analysis.session import Run
+from twowave.analysis.run import MEANS, Run
 from twowave.cohorts.cohort import Flow
 from twowave.core.arguments import Floats
 from twowave.core.scores import central, crps, quantile
@@ -67,18 +66,18 @@ def flow(found: Flow, whose: str = "the file's") -> Markup:
     return table(f"How {whose} rows became cases.", "", ["Step", "Count"], rows)
 
 
-def forecasts(run: Analysis) -> Markup:
+def forecasts(run: Run) -> Markup:
     rows = [[name(key), capital(f.description) + "."] for key, f in run.forecasts.items()]
     return table("The plan's forecasts.", "", ["Forecast", "What it does"], rows, "prose")
 
 
-def primary_writer(run: Analysis) -> text.Writer:
+def primary_writer(run: Run) -> text.Writer:
     """For the primary contrast and its two means, wherever they stand."""
     c = run.figures.primary
     return text.interval_writer([c], *(run.figures.means[k][c.score] for k in (c.first, c.second)))
 
 
-def primary(run: Analysis) -> Markup:
+def primary(run: Run) -> Markup:
     """Both means of the primary contrast, their difference, and the cases that each side won."""
     c, found = run.plan.primary, run.primary
     write = primary_writer(run)
@@ -92,7 +91,7 @@ def primary(run: Analysis) -> Markup:
     return table(caption, "primary", ["Forecast", f"Mean {SCORES[c.score]}", "Cases won"], rows)
 
 
-def methods(run: Analysis, title: str = "Mean scores") -> Markup:
+def methods(run: Run, title: str = "Mean scores") -> Markup:
     means = run.figures.means
     write = text.writer((v for m in means.values() for k, v in m.items() if k != "coverage"), 4)
     rows = [
@@ -111,9 +110,7 @@ def methods(run: Analysis, title: str = "Mean scores") -> Markup:
     return table(caption, "secondary", head, rows)
 
 
-def contrasts(
-    run: Analysis, title: str = "Every planned contrast", *, decide: bool = True
-) -> Markup:
+def contrasts(run: Run, title: str = "Every planned contrast", *, decide: bool = True) -> Markup:
     estimates = run.figures.estimates
     write = text.interval_writer(estimates)
     rows = [
@@ -151,14 +148,14 @@ def distributions(caption: str, role: str, columns: Mapping[str, Mapping[str, fl
     return table(caption, role, ["", *columns], rows)
 
 
-def cohort(run: Analysis, role: str) -> Markup:
+def cohort(run: Run, role: str) -> Markup:
     keys = {"Baseline": "baseline", "Follow-up": "followup", "Change": "change"}
     caption = text.with_unit("The cohort at both waves", run.plan.labels)
     columns = {title: run.described[key] for title, key in keys.items()}
     return distributions(f"{caption}. Standard deviations are the population kind.", role, columns)
 
 
-def dropout(run: Analysis) -> Markup:
+def dropout(run: Run) -> Markup:
     """The baselines of those who left and stayed and, with groups, who left from each."""
     found = describe.attrition(run.cohort, run.group)
     if not found["left"]:
@@ -205,7 +202,7 @@ def regression_to_the_mean(run: Run) -> Markup:
     return table(caption, "exploratory", head, rows)
 
 
-def worked_case(run: Analysis, case: int, values: Mapping[str, Floats]) -> Markup:
+def worked_case(run: Run, case: int, values: Mapping[str, Floats]) -> Markup:
     """The first cases of a fold, what each becomes in each forecast, and the forecasts' scores."""
     fold, cohort = run.evaluation.fold(case), run.cohort
     like = float(cohort.followup.std())
@@ -243,7 +240,7 @@ def worked_case(run: Analysis, case: int, values: Mapping[str, Floats]) -> Marku
     return table(caption, "", ["Fold case", *map(name, values)], rows)
 
 
-def coverage_by_third(run: Analysis, column: str | None = None) -> Markup:
+def coverage_by_third(run: Run, column: str | None = None) -> Markup:
     thirds = run.coverage_by_third(column)
     write = text.writer([thirds[-1]["to"] - thirds[0]["from"]])
     head = [
@@ -285,7 +282,7 @@ def drift(run: Run) -> Markup:
     return table(caption, "secondary", head, rows)
 
 
-def crps_parts(run: Analysis, parts: Mapping[str, Mapping[str, Any]]) -> Markup:
+def crps_parts(run: Run, parts: Mapping[str, Mapping[str, Any]]) -> Markup:
     keys = ("spread", "overprediction", "underprediction")
     write = text.writer(found["spread"] for found in parts.values())
     rows = [[name(method), *(write(found[key]) for key in keys)] for method, found in parts.items()]

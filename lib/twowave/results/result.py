@@ -36,7 +36,7 @@ class Check(Struct, frozen=True):
         return cls(name, "passed", sha256) if ran else cls(name, "not run", sha256, unless)
 
 
-class Estimate(Struct, frozen=True, kw_only=True):
+class Summary(Struct, frozen=True, kw_only=True):
     """One contrast. The gains are the mean and its ends as shares of the first's mean score."""
 
     first: str
@@ -62,11 +62,11 @@ class Figures(Struct, kw_only=True, dict=True):
     case_count: int = field(name="cases")
     verdict: str | None = None
     means: dict[str, dict[str, float | None]] = field(name="methods", default_factory=dict)
-    estimates: list[Estimate] = field(name="contrasts", default_factory=list)
+    estimates: list[Summary] = field(name="contrasts", default_factory=list)
     cohort: dict[str, Any] | None = None
 
     @property
-    def primary(self) -> Estimate:
+    def primary(self) -> Summary:
         return next(estimate for estimate in self.estimates if estimate.primary)
 
     @property
@@ -86,6 +86,7 @@ class Result(Figures, kw_only=True):
     question: str | None = None
     conclusion: str = ""
     locked_run: bool = True
+    public_ids: bool | None = None  # whether its ids are published pseudonyms
     development: Figures | None = None
     forecasts: dict[str, str] | None = None  # what each one does
     extra: dict[str, Any] = field(default_factory=dict)  # further keys, stored at the top level
@@ -93,10 +94,12 @@ class Result(Figures, kw_only=True):
     settings: dict[str, Any] = field(default_factory=dict)
     limits: list[str] = field(default_factory=list)
     amendments: list[dict[str, Any]] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)  # what an older lock left open
     history: History | None = None
     hashes: dict[str, str] = field(default_factory=dict)
     checks: list[Check] = field(default_factory=list)
     packages: dict[str, str] = field(default_factory=dict)
+    credit: str | None = None
 
     @property
     def decision(self) -> list[str]:
@@ -128,8 +131,10 @@ class Result(Figures, kw_only=True):
 
     @property
     def public(self) -> bool:
-        """Whether its ids are published pseudonyms. Only published data carries a credit."""
-        return "credit" in self.extra or "credit" in self.extra.get("study", {})
+        """`public_ids`. Before results said so, only the study's had a credit, and public ids."""
+        if self.public_ids is None:
+            return bool(self.credit or "credit" in self.extra.get("study", {}))
+        return self.public_ids
 
     def dumps(self) -> str:
         return json.dumps(self.content, indent=2, ensure_ascii=False, allow_nan=False) + "\n"

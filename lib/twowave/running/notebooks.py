@@ -10,8 +10,7 @@ import nbformat
 import papermill
 from nbformat import NotebookNode
 
-from twowave.analysis import parameters as checks
-from twowave.errors import Refusal
+from twowave.errors import Refusal, suggest
 from twowave.running.kernels import Kernel
 
 # The last cell of every run: the next notebook finds no name and no history in the kernel.
@@ -44,7 +43,8 @@ def execute(path: Path, parameters: Mapping[str, Any], kernel: Kernel) -> Notebo
         raise Refusal(f"{path} is not a notebook that can be read: {error}") from None
     declared = _declared(notebook, path)
     for name in parameters:
-        checks.require_known(name, declared, path)
+        if name not in declared:
+            raise Refusal(f"{path} has no parameter {name!r}.{suggest(name, declared)}")
     notebook.cells.append(nbformat.v4.new_code_cell(_RESET))
     progress = _Progress()
     try:

@@ -6,7 +6,7 @@ from typing import Any
 from markupsafe import Markup
 
 from twowave.analysis.fragility import Fragility
-from twowave.analysis.session import Run
+from twowave.analysis.run import Run
 from twowave.core.forecasts.unfitted import Stored
 from twowave.display import panels, provenance, tables, text
 from twowave.display.text import bullets, digest, lines, notice, sentence
@@ -205,7 +205,7 @@ def summary(run: Run, answers: Sequence[tuple[str, Markup]]) -> Markup:
                 "Exploratory.",
                 "Nothing on this page was in the locked plan, and none of it changes the verdict.",
             ),
-            "" if run.locked else panels.not_locked(run),
+            "" if run.provenance.locked else panels.not_locked(run),
             sentence(
                 "The plan asked: *{question}* It concluded: **{conclusion}**",
                 question=run.plan.question,
@@ -237,7 +237,8 @@ def summary(run: Run, answers: Sequence[tuple[str, Markup]]) -> Markup:
 def sources(run: Run, result: Result) -> Markup:
     """What the sensitivity page was made from."""
     checks = (
-        Markup("{}.{}").format(check.name, digest(check.sha256)) for check in run.hash_checks()
+        Markup("{}.{}").format(check.name, digest(check.sha256))
+        for check in run.provenance.hash_checks()
     )
     return lines(
         [

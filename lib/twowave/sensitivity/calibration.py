@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from twowave.analysis import describe
-from twowave.analysis.session import Run
+from twowave.analysis.run import Run
 from twowave.core.arguments import Floats
 from twowave.core.protocol import Scorable
 from twowave.core.scores import central, outside

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from twowave.analysis.session import Run
+from twowave.analysis.run import Run
 from twowave.display import figures, marks, text
 from twowave.display.canvas import figure, panels
 from twowave.display.marks import DARK, FAINT, NEUTRAL, STYLES, Style

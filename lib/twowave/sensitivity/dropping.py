@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from twowave.analysis import fragility
-from twowave.analysis.session import Run
+from twowave.analysis.run import Run
 from twowave.core.arguments import Floats, Indices
 from twowave.core.intervals.comparison import Comparison
 from twowave.sensitivity.subject import BUDGET
@@ -25,7 +25,9 @@ class Dropped:
 
     def records(self, run: Run) -> list[dict[str, Any]]:
         key, names = (
-            ("id", run.cohort.ids) if run.public_ids else ("row", range(1, len(run.cohort) + 1))
+            ("id", run.cohort.ids)
+            if run.provenance.public_ids
+            else ("row", range(1, len(run.cohort) + 1))
         )
         rows = zip(self.cases.tolist(), self.means.tolist(), self.exact.tolist(), strict=True)
         return [

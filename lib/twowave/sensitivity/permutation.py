@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from twowave.analysis.session import Run
+from twowave.analysis.run import Run
 from twowave.core.arguments import Floats, Indices
 from twowave.core.forecasts import KINDS
 from twowave.core.intervals.comparison import RELATIVE_TIE

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from twowave.analysis import fragility
-from twowave.analysis.scored import Analysis
+from twowave.analysis.run import Run
 from twowave.core.intervals.comparison import Comparison
 from twowave.core.intervals.contrasts import Contrasts
 from twowave.progress import progress
@@ -31,7 +31,7 @@ class Seeds:
         return {"seeds": len(self.comparisons), **{name: getattr(self, name) for name in names}}
 
 
-def run(analysis: Analysis) -> Seeds:
+def run(analysis: Run) -> Seeds:
     affordable = BUDGET // (2 * fragility.resample_cost(analysis))
     seeds = int(
         np.clip(min(affordable // analysis.resamples, MOST_CASES // len(analysis.cohort)), *SEEDS)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from twowave.analysis.scored import Analysis
+from twowave.analysis.run import Run
 from twowave.core.intervals.comparison import verdict
 
 
-def run(analysis: Analysis) -> dict[str, Any]:
+def run(analysis: Run) -> dict[str, Any]:
     """The `level` that each interval needs for all to hold at once, and the intervals at it.
 
     In each resample, one contrast lies furthest out in its own distribution. The level is the

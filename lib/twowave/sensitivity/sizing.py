@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from twowave.analysis.scored import Analysis
+from twowave.analysis.run import Run
 from twowave.core.intervals.bootstrap import normal, student
 from twowave.core.intervals.contrasts import Contrasts
 from twowave.core.intervals.influence import Pair
@@ -65,7 +65,7 @@ class Sizing:
         }
 
 
-def run(analysis: Analysis) -> Sizing:
+def run(analysis: Run) -> Sizing:
     rule = replace(analysis.rule, interval="refitted", resamples=REFITTED_RESAMPLES)
     same = analysis.rule.interval == "refitted"
     return size(

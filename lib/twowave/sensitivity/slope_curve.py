@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from twowave.analysis.scored import Analysis
+from twowave.analysis.run import Run
 from twowave.core.arguments import Floats
 from twowave.core.forecasts.linear import Linear
 
@@ -29,7 +29,7 @@ class SlopeCurve:
         return {"best": self.best, "slopes": self.slopes.tolist(), "crps": self.crps.tolist()}
 
 
-def run(analysis: Analysis) -> SlopeCurve:
+def run(analysis: Run) -> SlopeCurve:
     """From 0 to 1, and on to the fitted slope if that lies outside.
 
     Whole clusters are held out where the plan does so, at fewer slopes. Otherwise one case is.

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from twowave.analysis.session import Run
+from twowave.analysis.run import Run
 from twowave.core.forecasts.unfitted import Custom, Stored
 from twowave.core.protocol import Forecast
 from twowave.plans import locks
@@ -32,10 +32,13 @@ def with_stored_models(run: Run, home: Path) -> Run:
     names = [name for name, forecast in run.forecasts.items() if isinstance(forecast, Custom)]
     if not names:
         return run
-    fresh = run.out / run.plan.name if run.out else None
+    fresh = run.provenance.out / run.plan.name if run.provenance.out else None
     stored = read_result(fresh if fresh and fresh.exists() else home / "rendered" / run.plan.name)
     remedy, audit = "Run the plan again first.", stored.folder / "audit.csv"
-    for name, sha in {"plan": run.lock.plan_sha256, **run.lock.input_sha256}.items():
+    for name, sha in {
+        "plan": run.provenance.lock.plan_sha256,
+        **run.provenance.lock.input_sha256,
+    }.items():
         locks.require(f"The {name} behind {audit}", sha, stored.hashes.get(name), remedy)
     locks.require(audit, locks.file_sha256(audit), stored.hashes.get("audit.csv"), remedy)
     forecasts: dict[str, Forecast] = dict(run.forecasts)
@@ -49,6 +52,6 @@ def with_stored_models(run: Run, home: Path) -> Run:
 def finish(run: Run, **answers: Any) -> Result:
     """The page's result.json, which has no verdict of its own."""
     extra = {"exploratory": True, "contrast": msgspec.to_builtins(run.figures.primary), **answers}
-    result = run.result("How much can the verdict bear?", extra, case_count=len(run.cohort))
-    run.store(run.sensitivity_name(), result, {})
+    result = run.record({}, extra, title="How much can the verdict bear?")
+    run.provenance.store(run.provenance.sensitivity, result, {})
     return result

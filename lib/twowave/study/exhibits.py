@@ -2,13 +2,15 @@
 
 from markupsafe import Markup
 
+from twowave.analysis.run import Run
 from twowave.display import panels, provenance, tables
 from twowave.display.text import lines, notice, sentence
-from twowave.study.start import StudyRun
+from twowave.results.result import Result
+from twowave.study.inputs import Inputs
 
 
-def inherited_column(run: StudyRun) -> Markup:
-    evidence, matches = run.inputs.evidence, run.inputs.matches
+def inherited_column(inputs: Inputs) -> Markup:
+    evidence, matches = inputs.evidence, inputs.matches
     assert evidence is not None and matches is not None
     rows = [
         [id_, *(f"{value:.6f}" for value in values)]
@@ -21,17 +23,17 @@ def inherited_column(run: StudyRun) -> Markup:
     )
 
 
-def planned(run: StudyRun) -> Markup:
-    study = run.plan.study
-    steps = [(step.planned, step.done, step.status) for step in study.steps]
+def planned(run: Run, result: Result) -> Markup:
+    study = result.extra["study"]
+    steps = [tuple(step.values()) for step in study["steps"]]
     note = "A stand-in is a deviation: a file of ours takes the place of the study's."
     when = sentence(
         "The study gives {when} as the time of its lock. A hash proves what a plan said, not when.",
-        when=study.locked,
+        when=study["locked"],
     )
     return lines([provenance.planned(run, steps, note), when])
 
 
-def summary(run: StudyRun) -> Markup:
-    caution = run.plan.study.caution
+def summary(run: Run, result: Result) -> Markup:
+    caution = result.extra["study"]["caution"]
     return panels.summary(run, notice("How to read it.", caution) if caution else Markup())

@@ -134,10 +134,11 @@ class Linear(Designed):
         return fixed_slope.FixedFit(self._scaled(cases), self.slope, self._start)
 
     def held_out(self, cases: Cases, probabilities: Sequence[float]) -> Sequence[Floats]:
+        if not self._plain:
+            self.check(cases)
         if cases.folds is not None:
             return super().held_out(cases, probabilities)
         if not self._plain:
-            self.check(cases)
             return self.regression(cases).held_out(probabilities)
         if self.slope is None:
             return one_slope.score(self._scaled(cases), probabilities)
@@ -163,7 +164,7 @@ class Linear(Designed):
         except Refusal as collinear:
             if not self.by:
                 raise Refusal(f"{self.name}: {collinear}") from None
-            baselines = pd.Series(cases.baseline).groupby(cases.columns[self.by], observed=True)
+            baselines = pd.Series(cases.baseline).groupby(np.asarray(cases.columns[self.by]))
             spare = baselines.agg(lambda x: len(x) - x.value_counts().max() or np.inf)
             raise Refusal(
                 f"{self.name} fits each {self.by!r} its own line, but with two cases left out, the "

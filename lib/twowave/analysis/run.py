@@ -1,4 +1,4 @@
-"""A plan applied to a cohort: its scores and contrasts, each computed when first asked for."""
+"""A plan applied to a cohort: its scores, contrasts and result, each computed when first asked for."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -7,19 +7,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import asdict
 
-from twowave.analysis import describe, forecasting
+from twowave.analysis import describe, forecasting, fragility
+from twowave.analysis.provenance import Provenance
 from twowave.cohorts.cohort import Cohort
 from twowave.core.arguments import Floats
 from twowave.core.cases import Cases
 from twowave.core.evaluation import Evaluation
+from twowave.core.forecasts import resolve
 from twowave.core.intervals.comparison import Comparison
 from twowave.core.intervals.contrasts import Contrasts, Rule
 from twowave.core.intervals.influence import Pair
 from twowave.core.protocol import Forecast
 from twowave.core.scores import SCORES
-from twowave.plans.plan import Contrast, Plan
-from twowave.results.result import COLUMN, Estimate, Figures
+from twowave.errors import Refusal, suggest
+from twowave.plans.plan import CohortPlan, Contrast, Plan
+from twowave.results import audits, wording
+from twowave.results.result import COLUMN, Figures, Result, Summary
 
 # The name of each mean in a result, and the per-case column that it averages.
 MEANS = {
@@ -32,18 +37,62 @@ MEANS = {
 MOST_GROUPS = 6
 
 
-@dataclass(eq=False, kw_only=True)
-class Analysis:
-    """With a `development` analysis, the forecasts are fitted to its cohort and scored on this."""
+@dataclass(eq=False)
+class Run:
+    """With a `development` run, the forecasts are fitted to its cohort and scored on this one."""
 
     plan: Plan
     cohort: Cohort
     forecasts: Mapping[str, Forecast]
-    seed: int
-    resamples: int
-    development: "Analysis | None" = None
-    private: tuple[str | None, ...] = ()  # columns whose levels only a group may name
-    public_ids: bool = False
+    provenance: Provenance
+    development: "Run | None" = None
+
+    def use(self, **models: Forecast) -> None:
+        """Supply the model of each forecast that the plan marks as `custom`."""
+        if "scores" in vars(self) or "resampled" in vars(self):
+            raise Refusal("run.use comes before anything is scored. Run the notebook from the top.")
+        for name, model in models.items():
+            if name not in self.forecasts:
+                raise Refusal(f"The plan has no forecast {name}.{suggest(name, self.forecasts)}")
+            self.forecasts[name].supply(resolve(model))
+
+    def finish(self) -> Result:
+        """Write the result and the audit, if the notebook was given a folder for them."""
+        self.provenance.store(self.plan.name, self.result, self.audits)
+        return self.result
+
+    @cached_property
+    def result(self) -> Result:
+        earlier = self.development
+        extra = {
+            "missing": describe.attrition(self.cohort, self.group),
+            "flow": asdict(self.cohort.flow),
+            "coverage_by_third": self.coverage_by_third(),
+            "regression_to_the_mean": self.regression_to_the_mean,
+            "one_case": self.fragility.record(),
+        }
+        if earlier:
+            extra["validation"] = self.validation
+        figures = asdict(self.figures) | {"development": earlier and earlier.figures}
+        return self.record(self.audits, extra, **figures)
+
+    def record(self, files: Mapping[str, bytes], extra: dict[str, Any], **keys: Any) -> Result:
+        """A result with these further keys. One without the run's `figures` has no verdict."""
+        usual = {
+            "title": self.plan.title,
+            "case_count": len(self.cohort),
+            "conclusion": wording.conclusion(self.plan, self.primary.verdict),
+            "forecasts": {name: f.description for name, f in self.forecasts.items()},
+        }
+        return self.provenance.result(self.plan, files, extra=extra, **usual | keys)
+
+    @property
+    def seed(self) -> int:
+        return self.provenance.lock.seed
+
+    @property
+    def resamples(self) -> int:
+        return self.provenance.lock.resamples
 
     @cached_property
     def cases(self) -> Cases:
@@ -103,7 +152,7 @@ class Analysis:
     @cached_property
     def figures(self) -> Figures:
         estimates = [
-            Estimate(
+            Summary(
                 first=c.first,
                 second=c.second,
                 score=c.score,
@@ -125,6 +174,31 @@ class Analysis:
             estimates=estimates,
             cohort=self.described,
         )
+
+    @cached_property
+    def fragility(self) -> fragility.Fragility:
+        return fragility.examine(self)
+
+    @cached_property
+    def regression_to_the_mean(self) -> list[dict[str, Any]]:
+        return describe.regression_to_the_mean(self.cohort.baseline, self.cohort.followup)
+
+    @cached_property
+    def validation(self) -> dict[str, Any]:
+        """Who is in both cohorts, and how far follow-ups lie above each forecast's median."""
+        earlier = self.development or self
+        named = isinstance(self.plan, CohortPlan) and all(d.id for d in self.plan.cohorts.values())
+        drift = {}
+        for name, table in self.scores.items():
+            usual = (earlier.cohort.followup - earlier.scores[name]["median"]).mean()
+            moved = self.cohort.followup - table["median"].to_numpy() - usual
+            drift[name] = describe.mean_interval(moved, self.cases.units, self.plan.confidence)
+        both = set(self.cohort.ids) & set(earlier.cohort.ids)
+        return {
+            "people_in_both": len(both) if named else None,
+            "development_flow": asdict(earlier.cohort.flow),
+            "drift": drift,
+        }
 
     def coverage_by_third(self, column: str | None = None) -> list[dict[str, Any]]:
         """Of the baseline, or of a declared column of numbers."""
@@ -169,7 +243,19 @@ class Analysis:
 
     def case_name(self, case: int) -> str:
         """A private id stays in the audit. Its rows count from 1, under the header."""
-        return self.cohort.ids[case] if self.public_ids else f"audit row {case + 1:,}"
+        return self.cohort.ids[case] if self.provenance.public_ids else f"audit row {case + 1:,}"
+
+    @property
+    def private(self) -> tuple[str | None, ...]:
+        """The columns whose levels only a group may name."""
+        return (self.plan.data.cluster,) if isinstance(self.plan, CohortPlan) else ()
+
+    @cached_property
+    def audits(self) -> dict[str, bytes]:
+        files = {"audit.csv": audits.dumps(self.audit_columns())}
+        if self.development:
+            files["development.csv"] = audits.dumps(self.development.audit_columns(labelled=False))
+        return files
 
     def audit_columns(self, *, labelled: bool = True) -> dict[str, Any]:
         cohort, columns = self.cohort, {}
