@@ -39,10 +39,10 @@ history:
     primary contrast: '"additive − source_form in crps"'
     secondary contrasts: '["raw − additive in crps", "raw − additive in absolute_error", "unchanged − additive in absolute_error", "raw − additive in interval_score"]'
 code_sha256:
-  notebooks/1_persistence.ipynb: "d8cb65cb055db589ec1ceac84dfd15e174a833c9eb7f9a6a775f0d4cf94ae771"
+  notebooks/1_persistence.ipynb: "9293d6971000e0c8029e64b2f0d0f30bf396109858cd7f149dbe76d64de40caf"
   lib/twowave/analysis/describe.py: "3ddad0826439bfbd599f48d2f3b2bc0d0ffe3a80312ab6fbbc7002db9f452703"
   lib/twowave/analysis/forecasting.py: "0527fd61ebf4ec6319f0192924553159bd6cf4aecc5877212700c83b6abc7d63"
-  lib/twowave/analysis/scored.py: "b83083beddf87f12352f4c3c2b9410ca8121c3cc76025ff4fa6ef55034389608"
+  lib/twowave/analysis/run.py: "6fb6ed351981b42a5e5983da48eeb9adc61da3ca1cba92bd144faee4e8cda5e1"
   lib/twowave/core/arguments.py: "cbec4d25dc61840e2cd092836898f252053839d39bae776c7ad7d3ce1d709b12"
   lib/twowave/core/blocks.py: "e1c0070c75a0d3ab78fbf80bb187d4255d29b08f3522d60057716a9b796c1841"
   lib/twowave/core/bounds.py: "a94deb8251fa07af6c6b0796dd72894af16b0373615e099dedf3d67cd213b0c1"
@@ -59,8 +59,8 @@ code_sha256:
   lib/twowave/core/fits/spread.py: "4dd2decddc6dbd825edaba35b60d7dfb783e5d3c6ab63bbecc1e4167d4da60e8"
   lib/twowave/core/forecasts/__init__.py: "dc73bcf782e711fa73e145784070e9160cd809d844429396a3a4b2fa99b358ae"
   lib/twowave/core/forecasts/design.py: "8ef40588a57d12f42a8acfd38c090544ca495f374e0bd722c393fd17c322815d"
-  lib/twowave/core/forecasts/linear.py: "1da7b315a4cf4f7536a290f76f2f83295638ae5bebd45f172a1cee06913901ca"
-  lib/twowave/core/forecasts/unfitted.py: "18993c434280a57b07d6b8b7c92bf34502de4d6bf0941b06de24e89d32010e3b"
+  lib/twowave/core/forecasts/linear.py: "f35125811e06b80b078a6e960e30a6df4a6a2c1e1a652d9552af83c152d15202"
+  lib/twowave/core/forecasts/unfitted.py: "691f6873439f0b4ae3b0bd908c3abd0e9ca63d13280229b443244f04c68646cf"
   lib/twowave/core/intervals/bootstrap.py: "86243c92309607ee7cf0caa0d09580fae0eb84315b5278a544e85951798d8280"
   lib/twowave/core/intervals/comparison.py: "0e150b2581a006a720d4157d17237373a6775400771f84919f73d9079a3d37eb"
   lib/twowave/core/intervals/contrasts.py: "010365da5a14b28acf8c30ad5688449e2170a04662df03c6c906fc2dc85fae48"
@@ -76,7 +76,7 @@ code_sha256:
   lib/twowave/study/inputs.py: "a954ac0ea10475c4016d536c1599fcca7a345c3770ac6d9f175cded6031fe78f"
   lib/twowave/study/layouts.py: "f8e59cd067a9874f280231b4f55bac5104afc503ba5abac507db0c107bea4b55"
   lib/twowave/study/source_form.py: "6c2913eddb8b0eb62ae853345516de36a67e36e14cf6c50c40588e9a57cf51dc"
-  lib/twowave/study/start.py: "682f4f500b1b84cb7c93abaae86a20cf3091c722f0d2c4213f6443028d001d1d"
+  lib/twowave/study/start.py: "39db37243dbbef643098005e97124e65964b9199d67b36eb16a660ab326f5eb1"
   lib/twowave/study/words.py: "2c68ebb1601a86d2f8b624f2d541f09cb68948d7235582987ee1b631eb86befb"
 audit_sha256: "b9dec6d552f116ecef9344b4ae8762dbbd1ac1b458bc2fb296aed5295ec0aa8d"
 figures_sha256: "cba02b27b67a1c5d6e63d8ac02b87ccd981b12749103c6c0eb37f40ae4e66231"

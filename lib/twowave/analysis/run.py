@@ -1,4 +1,4 @@
-"""A plan applied to a cohort: its scores, contrasts and result, each computed when first asked for."""
+"""A plan applied to a cohort: scores, contrasts and result, each computed on first use."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -49,8 +49,6 @@ class Run:
 
     def use(self, **models: Forecast) -> None:
         """Supply the model of each forecast that the plan marks as `custom`."""
-        if "scores" in vars(self) or "resampled" in vars(self):
-            raise Refusal("run.use comes before anything is scored. Run the notebook from the top.")
         for name, model in models.items():
             if name not in self.forecasts:
                 raise Refusal(f"The plan has no forecast {name}.{suggest(name, self.forecasts)}")

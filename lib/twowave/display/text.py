@@ -1,15 +1,23 @@
 """Numbers as people read them, and sentences that hold computed values as plain text."""
 
 import math
+import re
 import statistics
+import sys
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from pathlib import Path
 from typing import Any, Protocol
 
 import mistune
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import EscapeFormatter, Markup, escape
 
+from twowave.errors import listing
 from twowave.plans.plan import Labels
+from twowave.results import wording
 
+TEMPLATES = Path(__file__).with_name("templates")
 NOISE = 1e-11  # a figure this far below its neighbours is rounding
 _markdown = mistune.create_markdown()
 
@@ -98,7 +106,7 @@ def shares(*values: float) -> list[str]:
 
 
 def count(how_many: int, thing: str) -> str:
-    return f"{how_many:,} {thing}{'s' * (how_many != 1)}"
+    return f"1 {thing}" if how_many == 1 else f"{how_many:,} {thing}s"
 
 
 def units(labels: Labels) -> str:
@@ -113,6 +121,22 @@ def with_unit(name: str, labels: Labels) -> str:
 def sentence(template: str, **values: Any) -> Markup:
     """Markdown of ours with `{fields}` filled in. Values go in last, so they are never markup."""
     return Markup(_Filler(escape).vformat(str(_markdown(template)), (), values))
+
+
+def macro(template: Path, name: str) -> Callable[..., Markup]:
+    """A macro of a Jinja template, as a function that gives HTML with a line for each block.
+
+    Prose with many branches reads better there. Values are escaped and numbers get sensible
+    digits. A template sees this module as `text`, and `label`, `capital`, `listing` and `SCORES`.
+    """
+
+    def render(*values: Any, **named: Any) -> Markup:
+        module = _environment(template.parent).get_template(template.name).module
+        html = re.sub(r"\s+", " ", str(getattr(module, name)(*values, **named)))
+        html = re.sub(r"(<p[^>]*>) | (?=</p>)", r"\1", html)
+        return Markup(re.sub(r"(</(?:p|li|div|ul|ol)>) ?", "\\1\n", html).strip())
+
+    return render
 
 
 def say(template: str, **values: Any) -> None:
@@ -156,16 +180,34 @@ def badge(role: str) -> Markup:
     return Markup('<b class="badge {}">{}</b>').format(role.replace(" ", "-"), role)
 
 
+@cache
+def _environment(folder: Path) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader([folder, TEMPLATES]),
+        undefined=StrictUndefined,
+        autoescape=True,
+        finalize=_written,
+    )
+    words = {"label": wording.label, "capital": wording.capital, "SCORES": wording.SCORES}
+    environment.globals |= words | {"text": sys.modules[__name__], "listing": listing}
+    environment.globals["wording"] = wording
+    return environment
+
+
+def _written(value: Any) -> Any:
+    if isinstance(value, float):
+        return number(value)
+    return f"{value:,}" if isinstance(value, int) else value
+
+
 def _power(value: float) -> int:
     return math.floor(math.log10(abs(value)) + 1e-9)
 
 
 class _Filler(EscapeFormatter):
     def format_field(self, value: Any, format_spec: str) -> str:
-        if not format_spec and isinstance(value, float):
-            value = number(value)
-        elif not format_spec and isinstance(value, int):
-            value = f"{value:,}"
+        if not format_spec:
+            value = _written(value)
         elif isinstance(value, float):
             value, format_spec = format(value, format_spec).replace("-", "−"), ""
         return super().format_field(value, format_spec)

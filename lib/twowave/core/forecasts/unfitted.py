@@ -46,12 +46,15 @@ class Custom(Forecast):
     def __init__(self, name: str, covariates: Sequence[str]) -> None:
         self.name, self.columns, self.allows_for = name, covariates, covariates
         self.own: Forecast | None = None
+        self.used = False
         self.outside = (
             f"The model behind {name} comes from the plan's own notebook. It is fitted without "
             "the cases that it forecasts, but is not refitted for intervals or checks."
         )
 
     def supply(self, model: Forecast) -> None:
+        if self.used:
+            raise Refusal(f"{self.name} has been scored already. Run the notebook from the top.")
         self.own, self.description, self.method = model, model.description, model.method
         self.discrete, self.caveat = model.discrete, model.caveat  # type: ignore[method-assign]
 
@@ -61,4 +64,5 @@ class Custom(Forecast):
                 f"The model behind {self.name} lives in the plan's notebook, which must supply it "
                 f"before anything is scored: run.use({self.name}=YourForecast())"
             )
+        self.used = True
         return self.own.fit(cases)
