@@ -6,7 +6,6 @@ import pytest
 from nbformat import v4
 
 from twowave.running.pages import Frame, render
-from twowave.running.prose import Prose
 
 PNG = base64.b64encode(b"not really a picture").decode()
 
@@ -59,8 +58,9 @@ def test_nothing_can_run_or_load():
             "f()", outputs=[shown({"text/html": html}), shown({"application/javascript": "a()"})]
         ),
     )
-    assert page.count("<p>kept</p>") == 2 and "application/javascript cannot be shown" in page
-    assert not any(part in page for part in ("a()", "<iframe", "example.org"))
+    assert page.count("<p>kept</p>") == 2
+    assert "cannot show an output of type application/javascript" in page
+    assert not any(part in page for part in ("a()", "<iframe", 'src="http'))
 
 
 def test_what_differs_between_runs_is_left_out():
@@ -81,6 +81,87 @@ def test_a_link_to_a_page_that_is_not_there_is_plain_text():
     assert '<a href="../a/report.html#x">a</a> b</p>' in html
 
 
-def test_bad_mathematics_is_an_error():
-    with pytest.raises(ValueError, match="nosuch"):
-        Prose().cell(r"$\nosuch{x}$")
+def body(*cells, **frame):
+    return rendered(*cells, **frame)[0].partition("<main>")[2].partition("</main>")[0]
+
+
+def output(data, **metadata):
+    made = v4.new_output("display_data", data, metadata=metadata)
+    return body(v4.new_code_cell("f()", outputs=[made]))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        '<img src="a b.png" width="9">',
+        "![](a%20b.png)",
+        "![](<a b.png>)",
+        '<img src="attachment:c.png">',
+    ],
+)
+def test_an_image_in_the_folder_is_embedded(source, tmp_path):
+    (tmp_path / "a b.png").write_bytes(base64.b64decode(PNG))
+    cell = v4.new_markdown_cell(source, attachments={"c.png": {"image/png": PNG}})
+    assert f'src="data:image/png;base64,{PNG}"' in body(cell, home=tmp_path)
+
+
+@pytest.mark.parametrize(
+    "name", ["../out.png", "link.png", "data.csv", "no.png", "a" * 300 + ".png"]
+)
+def test_any_other_image_is_said_to_be_missing(name, tmp_path, capsys):
+    (home := tmp_path / "plan").mkdir()
+    (tmp_path / "out.png").write_text("private")
+    (home / "data.csv").write_text("private")
+    (home / "link.png").symlink_to(tmp_path / "out.png")
+    tag = f'<img src="{name}">'
+    cells = v4.new_markdown_cell(tag), v4.new_code_cell("f()", outputs=[shown({"text/html": tag})])
+    html = body(*cells, home=home)
+    assert "<img" not in html and html.count(f"cannot show {name}") == 2
+    assert "cell 2 (f())" in capsys.readouterr().err
+
+
+def test_a_scripted_output_gives_way_to_a_picture_or_says_so():
+    def chart(name):
+        return {"text/html": f'<style>#{name} {{}}</style><div id="{name}"></div><script></script>'}
+
+    pictured = output(chart("a") | {"image/png": PNG}, **{"image/png": {"width": 70}})
+    assert f'{PNG}" width="70"' in pictured and "cannot" not in pictured
+    told = output(chart("a") | {"text/plain": "Ridge(alpha=2)"})
+    assert "Ridge(alpha=2)" in told and "needs scripts" in told
+    assert output(chart("viz-1f")) == output(chart("viz-e2")) and "cannot" in output(chart("a"))
+    widget = output({"application/vnd.jupyter.widget-view+json": {}, "text/plain": "Slider()"})
+    assert "cannot show" in widget and "Slider()" in widget
+
+
+def test_renamed_ids_keep_their_styles_and_leave_text_alone():
+    html = output({"text/html": '<style>#x1 {}</style><p id="x1">#x1</p><a id="mine"></a>'})
+    assert '<style>#output-0 {}</style><p id="output-0">#x1</p><a id="mine">' in html
+
+
+def test_latex_output_has_single_backslashes():
+    assert output({"text/latex": r"\(a\) and \[b \\[2pt] c\]"}).count("<math") == 2
+
+
+def test_a_warning_counts_cells_as_the_author_does(capsys):
+    tagged = [
+        v4.new_code_cell("secret", metadata={"tags": [tag]})
+        for tag in ("title", "injected-parameters", "remove-cell")
+    ]
+    html = body(*tagged, v4.new_markdown_cell(r"So $\nosuch{x}$"), v4.new_raw_cell("<raw>"))
+    assert "secret" not in html and "&lt;raw&gt;" in html
+    assert capsys.readouterr().err.startswith(r"twowave: cell 3 (So $\nosuch{x}$): ")
+
+
+def test_a_link_may_point_ahead_to_an_equation_or_a_heading():
+    first = v4.new_markdown_cell(r"\eqref{a} \eqref{none}")
+    html = body(first, v4.new_markdown_cell("## My Part\n" + r"$$x \tag{7} \label{a}$$"))
+    assert '"#a">(7)<' in html and '"#none">(??)<' in html and '<a name="My-Part">' in html
+
+
+def test_json_is_shown_as_text():
+    html = output({"application/json": {"a": "<b>"}, "text/plain": "<IPython.JSON object>"})
+    assert '"a": ' in html and "<b>" not in html
+
+
+def test_broken_html_is_text():
+    assert "a &lt;![1] b" in output({"text/html": "a <![1] b"})

@@ -3,27 +3,26 @@
 import base64
 import mimetypes
 import re
+import sys
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote
 
 from markupsafe import Markup
 from nbconvert.exporters.templateexporter import TemplateExporter
-from nbconvert.preprocessors import CoalesceStreamsPreprocessor, TagRemovePreprocessor
+from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from twowave.running.prose import Prose, inert
+from twowave.running.prose import Prose
 
 TEMPLATES = Path(__file__).with_name("templates")
-# The page has the plan's title, and injected parameters hold paths of the machine.
-LEFT_OUT = {"title", "injected-parameters", "remove-cell"}
 IMAGES = {"image/svg+xml": "svg", "image/png": "png", "image/jpeg": "jpg", "image/gif": "gif"}
+ACTIVE = re.compile(r"<(script|i?frame|object|embed|video|audio|canvas|form)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,72 +32,64 @@ class Frame:
     title: str
     links: Mapping[str, str] = field(default_factory=dict)  # label -> relative address
     credit: str = ""
-    home: Path | None = None  # where the images that its Markdown names are
+    home: Path | None = None  # where the images that it names are
     figure_files: bool = False
     reachable: Callable[[str], bool] = bool
-
-
-class _Exporter(TemplateExporter):
-    """Looks for templates in our folder alone, so that no user set-up can change a page."""
-
-    def get_template_names(self) -> list[str]:
-        return []
-
-    @property
-    def template_paths(self) -> list[str]:  # type: ignore[override]
-        return [str(TEMPLATES)]
 
 
 def render(notebook: NotebookNode, frame: Frame) -> dict[str, bytes]:
     """report.html and, if the frame asks for them, each figure as a file."""
     page = _Page(frame)
-    exporter = _Exporter(  # type: ignore[no-untyped-call]
+    exporter = TemplateExporter(
+        template_name=str(TEMPLATES),  # our folder alone, so that no user set-up can change a page
+        template_paths=[str(TEMPLATES)],
         template_file="report.html.j2",
         optimistic_validation=True,
-        default_preprocessors=[],
-        preprocessors=[
-            TagRemovePreprocessor(remove_cell_tags=LEFT_OUT, enabled=True),
-            CoalesceStreamsPreprocessor(enabled=True),
-        ],
+        default_preprocessors=[CoalesceStreamsPreprocessor(enabled=True)],
     )
-    html, _ = exporter.from_notebook_node(notebook, {"page": page})
+    exporter.environment.globals.update(page=page, images=IMAGES, needs_scripts=ACTIVE.search)
+    html, _ = exporter.from_notebook_node(notebook)
+    # A reference to a later equation learns its number only now.
+    html = re.sub(r'(?s)(href="#([^"]+)">)\(\?\?\)(?=.*? id="\2"><mtext>(.*?)<)', r"\1\3", html)
     return {"report.html": (html.strip() + "\n").encode(), **page.files}
 
 
 class _Page:
     """What the template calls for each kind of content. It collects headings and figures."""
 
-    priority = ("text/html", "text/markdown", *IMAGES, "text/latex", "text/plain")
-
     def __init__(self, frame: Frame) -> None:
-        self.frame, self.prose = frame, Prose(frame.reachable)
+        self.frame, self.prose = frame, Prose(frame.reachable, self.warn)
         self.files: dict[str, bytes] = {}
-        self._tables = 0
+        self._cell, self._number, self._ids = NotebookNode(), 0, 0
 
-    def __deepcopy__(self, _: object) -> "_Page":
-        return self  # nbconvert copies its resources
+    def begin(self, cell: NotebookNode, number: int) -> None:
+        self._cell, self._number = cell, number
 
-    def markdown(self, source: str, attachments: Mapping[str, Any] | None = None) -> Markup:
-        return self.prose.cell(source, partial(self._embedded, attachments or {}))
+    def warn(self, message: str) -> None:
+        start = " ".join(self._cell.source.split())[:40]
+        print(f"twowave: cell {self._number} ({start}): {message}", file=sys.stderr)
+
+    def missing(self, what: str = "content that needs scripts, a frame or a player") -> Markup:
+        self.warn(message := f"The page cannot show {what}.")
+        return Markup('<small class="missing">{}</small>').format(message)
+
+    def markdown(self, source: str, *, latex: bool = False) -> Markup:
+        if latex:  # Markdown wants \\( for \(
+            source = re.sub(r"(?<!\\)\\[][()]", r"\\\g<0>", source)
+        html = self.prose.cell(source)
+        return Markup(self._inert(html) if "<" in source or "![" in source else html)
 
     def code(self, source: str) -> Markup:
         return Markup(highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)).rstrip())
 
-    def label(self, source: str) -> str:
-        """What a fold opens: its first comment, or else its section."""
-        comment = re.search(r"(?m)^# (.{1,60}?)\.?$", source)
-        return comment[1] if comment else self.prose.section.lstrip("0123456789. ") or "Setting up"
-
     def text(self, text: str) -> str:
         """Without terminal colours, overwritten lines, or addresses that differ from run to run."""
-        return re.sub(r"\x1b\[[\d;]*[a-zA-Z]| at 0x[\da-fA-F]+|[^\n]*\r(?!\n)", "", text).rstrip()
+        return re.sub(r"(?m)^.*\r(?!\n)|\x1b\[[\d;]*[a-zA-Z]| at 0x[\da-fA-F]+", "", text).rstrip()
 
     def html(self, html: str, about: Mapping[str, str] | None = None) -> Markup:
         """`about` comes only with twowave's own output, which is safe and stable as it is."""
         if about is None:
-            self._tables += 1
-            stable = re.sub(r"\bT_[\da-f]{5}(?![\da-f])", f"T_{self._tables}", html)
-            return Markup('<div class="scroll">{}</div>').format(inert(stable))
+            return Markup(f'<div class="scroll">{self._stable(self._inert(html))}</div>')
         if "figure" in about and (drawn := re.search(r"(?s)<svg.*</svg>", html)):
             alone = drawn[0].replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"', 1)
             alone = re.sub(r' style="max-width[^"]*"', "", alone, count=1)
@@ -106,37 +97,62 @@ class _Page:
             html = html.replace("</figcaption>", f"{link}</figcaption>")
         return Markup(html)
 
-    def image(self, kind: str, data: str) -> Markup:
-        svg = kind == "image/svg+xml"
-        content = (
-            re.sub(r"<dc:date>.*?</dc:date>", "", data).encode() if svg else base64.b64decode(data)
-        )
-        link = self._saved("plot", IMAGES[kind], content)
-        address = _data_address(kind, content)
-        return Markup('<div class="image"><img alt="A plot" src="{}">{}</div>').format(
-            address, link
-        )
+    def image(self, kind: str, data: str) -> tuple[str, Markup]:
+        content = self._stable(data).encode() if kind == "image/svg+xml" else base64.b64decode(data)
+        return base64.b64encode(content).decode(), self._saved("plot", IMAGES[kind], content)
 
     def _saved(self, name: str, suffix: str, content: bytes) -> Markup:
         if not self.frame.figure_files:
             return Markup()
-        turn = 1
-        while (file := f"figures/{name}{f'-{turn}' * (turn > 1)}.{suffix}") in self.files:
+        file, turn = f"figures/{name}.{suffix}", 1
+        while file in self.files:
             turn += 1
+            file = f"figures/{name}-{turn}.{suffix}"
         self.files[file] = content
         return Markup(' <a class="file" href="{}">{}</a>').format(file, suffix.upper())
 
-    def _embedded(self, attachments: Mapping[str, Any], address: str) -> str:
+    def _stable(self, markup: str) -> str:
+        """With ids numbered in order, since libraries draw them at random, and with no date."""
+        ids = re.findall(r'<(?!a )[^<>]* id="([\w-]+)"', markup)
+        names = {old: f"output-{n}" for n, old in enumerate(ids, self._ids)}
+        self._ids += len(ids)
+
+        def renamed(tag: re.Match[str]) -> str:
+            use = r'(#| id="| for=")([\w-]+)'
+            return re.sub(use, lambda found: found[1] + names.get(found[2], found[2]), tag[0])
+
+        markup = re.sub(r"<dc:date>.*?</dc:date>| at 0x[\da-fA-F]+", "", markup)
+        return re.sub(r"(?s)<style.*?</style>|<[^<>]+>", renamed, markup)
+
+    def _inert(self, html: str) -> str:
+        """Without whatever could run or load something. The page's own policy forbids that too."""
+        from bs4 import BeautifulSoup  # slow to load, and our own notebooks never need it
+
+        html = re.sub(r"<!\[(?!CDATA\[)", "&lt;![", html)  # which the parser would reject
+        soup = BeautifulSoup(html, "html.parser")
+        for tag in soup.find_all(True):
+            for name, value in list(tag.attrs.items()):
+                script = "javascript:" in "".join(str(value).lower().split())
+                if script or name.startswith("on") or name == "srcset":
+                    del tag[name]
+            if tag.name in ("link", "meta", "base") or ACTIVE.fullmatch(f"<{tag.name}"):
+                tag.extract()
+            elif tag.name == "img":
+                address = str(tag.get("src", ""))
+                tag["src"] = self._embedded(address)
+                if not tag["src"]:
+                    note = self.missing(f"{address}, which is not an image in the plan's folder")
+                    tag.replace_with(BeautifulSoup(note, "html.parser"))
+        return f"{soup}{self.missing()}" if ACTIVE.search(html) else str(soup)
+
+    def _embedded(self, address: str) -> str:
+        """An image as data, or nothing if it would have to come from outside."""
         name = unquote(address).removeprefix("attachment:")
-        for kind, data in attachments.get(name, {}).items():
-            return _data_address(kind, base64.b64decode(data))
-        kind, home = mimetypes.guess_type(name)[0], self.frame.home
-        if home and kind in IMAGES and (home / name).is_file():
-            return _data_address(kind, (home / name).read_bytes())
-        return (
-            address if address.startswith("data:image/") else ""
-        )  # nothing is loaded from outside
-
-
-def _data_address(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+        for kind, data in self._cell.get("attachments", {}).get(name, {}).items():
+            return f"data:{kind};base64,{data}"
+        kind, home = mimetypes.guess_type(name, strict=False)[0] or "", self.frame.home
+        with suppress(OSError, ValueError):
+            inside = home and (file := (home / name).resolve()).is_relative_to(home.resolve())
+            if inside and kind.startswith("image/"):
+                return f"data:{kind};base64,{base64.b64encode(file.read_bytes()).decode()}"
+        return address if address.startswith("data:image/") else ""
