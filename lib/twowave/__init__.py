@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from twowave.core.forecasts.linear import Linear as Linear
+    from twowave.core.forecasts.ordinal import Ordinal as Ordinal
     from twowave.core.intervals.bootstrap import bootstrap_interval as bootstrap_interval
     from twowave.core.intervals.comparison import Comparison as Comparison
     from twowave.core.intervals.comparison import compare as compare
@@ -24,6 +25,7 @@ __version__ = "0.3.0"
 # Loaded on first use, so that the command line starts without NumPy or pandas.
 _NAMES = {
     "core.forecasts.linear": ["Linear"],
+    "core.forecasts.ordinal": ["Ordinal"],
     "core.intervals.bootstrap": ["bootstrap_interval"],
     "core.intervals.comparison": ["Comparison", "compare", "compare_many"],
     "core.library": ["contrast", "evaluate", "predict"],

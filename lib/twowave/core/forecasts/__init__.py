@@ -5,6 +5,7 @@ from functools import partial
 
 from twowave.core.arguments import number
 from twowave.core.forecasts.linear import Linear
+from twowave.core.forecasts.ordinal import Ordinal
 from twowave.core.forecasts.unfitted import Unchanged
 from twowave.core.protocol import Forecast
 from twowave.errors import Refusal, suggest
@@ -13,6 +14,7 @@ KINDS: dict[str, Callable[..., Forecast]] = {
     "raw": partial(Linear, 0, name="raw"),
     "additive": partial(Linear, 1, name="additive"),
     "linear": Linear,
+    "ordinal": Ordinal,
     "unchanged": Unchanged,
 }
 

@@ -1,0 +1,129 @@
+"""The cumulative probability model, P(level ≤ k | z) = expit(a_k - b·z), by Newton's method.
+
+A case at level k has the probability expit(u) expit(-l) (1 - exp(l - u)), where u = a_k - b·z and
+l = a_(k-1) - b·z. Only neighbouring cuts a meet in it, so their information is tridiagonal.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import solve_banded
+from scipy.special import expit, logit
+
+from twowave.core.arguments import Floats, Indices
+
+MOST_STEPS, CLOSE = 200, 1e-8
+MOST_LEVERAGE = 0.75
+
+
+def fit(design: Floats, levels: Indices, ridge: Floats, near: "Point | None" = None) -> "Point":
+    """The top of the likelihood, less ridge·b² / 2. `design` has a row for each term."""
+    counts = np.bincount(levels)
+    cuts, slopes = _plain_cuts(counts), np.zeros(len(design))
+    if near and len(near.cuts) and len(near.slopes) == len(slopes):
+        plain = _plain_cuts(near.counts)
+        cuts, slopes = cuts + np.interp(cuts, plain, near.cuts - plain), near.slopes
+    point = Point(design, levels, counts, ridge, np.append(cuts, slopes))
+    for _ in range(MOST_STEPS if len(cuts) and len(slopes) else 0):
+        step = point.solve(point.gradient)
+        if point.gradient @ step < CLOSE:
+            return point.moved(step)
+        while (tried := point.moved(step)).likelihood < point.likelihood - CLOSE:
+            step /= 2
+        point = tried
+    return point
+
+
+def _plain_cuts(counts: Indices) -> Floats:
+    return logit(counts.cumsum()[:-1] / counts.sum())
+
+
+class Point:
+    """The likelihood and its derivatives at one value of the cuts, followed by the slopes."""
+
+    def __init__(
+        self, design: Floats, levels: Indices, counts: Indices, ridge: Floats, value: Floats
+    ) -> None:
+        self.design, self.levels, self.counts, self.ridge = design, levels, counts, ridge
+        self.value = value
+        self.cuts, self.slopes = value[: len(counts) - 1], value[len(counts) - 1 :]
+        self.padded = np.concatenate([[-np.inf], self.cuts, [np.inf]])
+        self.gaps = self.padded[1:] - self.padded[:-1]
+
+    def moved(self, step: Floats) -> "Point":
+        return Point(self.design, self.levels, self.counts, self.ridge, self.value + step)
+
+    def at_most(self, design: Floats) -> Floats:
+        """For each of some cases, a row of P(level ≤ k), from k = -1 to the last."""
+        return expit(self.padded - (self.slopes @ design)[:, None])
+
+    @cached_property
+    def misses(self) -> Floats:
+        """The log odds of a level above each case's own, -u, and of one below it, l."""
+        centre = self.slopes @ self.design
+        return np.array([centre - self.padded[1:][self.levels], self.padded[self.levels] - centre])
+
+    @cached_property
+    def chances(self) -> Floats:
+        return expit(self.misses)
+
+    @cached_property
+    def likelihood(self) -> float:
+        if self.gaps.min() <= 0:
+            return -np.inf
+        # This is log(1 - chance), which must stay finite where the chance rounds to 1.
+        hits = np.log(np.maximum(self.chances, 1 - self.chances)) - np.maximum(self.misses, 0)
+        between = self.counts @ np.log(-np.expm1(-self.gaps))
+        return float(hits.sum() + between - self.ridge @ self.slopes**2 / 2)
+
+    @cached_property
+    def narrowness(self) -> Floats:
+        """For each level, the derivative of log(1 - exp(l - u)) by u."""
+        return np.exp(-self.gaps) / -np.expm1(-self.gaps)
+
+    @cached_property
+    def gradient(self) -> Floats:
+        above, below = self.chances
+        cuts = self._by_cut(above, -below) - np.diff(self.counts * self.narrowness)
+        return np.append(cuts, self.design @ (below - above) - self.ridge * self.slopes)
+
+    def solve(self, gradient: Floats) -> Floats:
+        """The inverse of the information, times `gradient`, by way of the Schur complement."""
+        band, cross, corner = self.information
+        solved = solve_banded((1, 1), band, np.vstack([cross, gradient[: len(self.cuts)]]).T)
+        through, alone = solved[:, :-1], solved[:, -1]
+        slopes = np.linalg.solve(corner - cross @ through, gradient[len(alone) :] - cross @ alone)
+        return np.append(alone - through @ slopes, slopes)
+
+    @cached_property
+    def information(self) -> tuple[Floats, Floats, Floats]:
+        """Its blocks: cuts with cuts, as three diagonals; slopes with cuts; slopes with slopes."""
+        upper, lower = self.chances * (1 - self.chances)
+        links = self.counts * self.narrowness * (1 + self.narrowness)
+        diagonal = self._by_cut(upper, lower) + links[:-1] + links[1:]
+        cross = np.array([-self._by_cut(upper * z, lower * z) for z in self.design])
+        corner = (self.design * (upper + lower)) @ self.design.T + np.diag(self.ridge)
+        band = np.array([-links[:-1], diagonal, -links[1:]])
+        return band, cross.reshape(-1, len(self.cuts)), corner
+
+    def moves(self, gradient: Floats, units: Indices) -> Floats:
+        """How a function with that gradient changes without each unit: one step of a jackknife."""
+        cuts, slopes = np.split(self.solve(gradient), [len(self.cuts)])
+        cuts, centre, (above, below) = np.pad(cuts, 1), slopes @ self.design, self.chances
+        upper, lower = cuts[self.levels + 1] - centre, cuts[self.levels] - centre
+        pulls = above * upper - below * lower + self.narrowness[self.levels] * (upper - lower)
+        leverage = np.minimum(np.bincount(units, self.leverage), MOST_LEVERAGE)
+        return -np.bincount(units, pulls) / (1 - leverage)
+
+    @cached_property
+    def leverage(self) -> Floats:
+        """Each case's, with all the cuts taken as one intercept."""
+        weights = (self.chances * (1 - self.chances)).sum(axis=0)
+        terms = np.vstack([np.ones(len(weights)), self.design])
+        gram = (terms * weights) @ terms.T + np.diag(np.append(0, self.ridge))
+        return weights * (terms * np.linalg.solve(gram, terms)).sum(axis=0)
+
+    def _by_cut(self, upper: Floats, lower: Floats) -> Floats:
+        """For each cut, the sum over the cases just under it and those just over it."""
+        under, over = np.bincount(self.levels, upper), np.bincount(self.levels, lower)
+        return np.add(under[:-1], over[1:])
