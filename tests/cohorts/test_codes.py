@@ -59,3 +59,27 @@ def test_a_plan_without_the_setting_keeps_its_values_unless_it_missed_a_code(fil
 def test_a_32_bit_code_in_a_text_file(files):
     waves = files.follow(files.csv + "x,50,99.90000153", "--missing 99.9", cause="32-bit")
     assert np.isnan(waves.followup[-1])
+
+
+@pytest.mark.parametrize("found", [[-96, -95], [-13], [-1234], [-1]])
+def test_a_far_negative_whole_number_stops_any_reading(files, found):
+    table = files.wide.assign(post=[*found, *files.wide["post"][len(found) :]])
+    with pytest.raises(Refusal, match=f"row 2: 'post' holds {found[0]}.*misread"):
+        reader.read(files.folder, files.data(table))
+    assert np.isnan(files.follow(table).followup).sum() == len(found)
+    assert files.follow(table, which=1).followup[0] == found[0]
+
+
+@pytest.mark.parametrize("negative", [[-4], [-40.5], [-40, -2], [-40, -0.5]])
+def test_a_measure_that_can_be_negative(negative):
+    assert codes.far_below(np.append(np.arange(20.0), negative)) == []
+
+
+def test_a_negative_code_under_a_skewed_measure():
+    assert codes.far_below(np.append(np.arange(40.0) ** 3 // 50, -95)) == [-95]
+
+
+def test_ordinary_negative_values_are_seldom_taken_for_codes():
+    random = np.random.default_rng(0)
+    cohorts = [random.normal(2 * sd, sd, 60).round() for sd in [2, 10, 100] * 200]
+    assert sum(bool(codes.far_below(values)) for values in cohorts) <= 1

@@ -48,14 +48,25 @@ def test_the_counts_add_up(files, seed):
         ({"post": 3}, "'post' is constant"),
         ({"school": [1, 2] * 7}, "has 2 clusters"),
         ({"school": ["", *"abcdefghijklm"]}, "row 2: 'school' is blank"),
+        ({"school": [*"abcdefghijklm", "NA"]}, "row 15: 'school' is blank"),
+        ({"school": [*range(13), -99]}, "row 15: 'school' is blank"),
+        ({"school": [*"1234567"] + [f"{k}.0" for k in range(1, 8)]}, "the same cluster?"),
+        ({"school": [*"1234567"] + [f"0{k}" for k in range(1, 8)]}, "the same cluster?"),
         ({"school": list("Aabcdefghijklm")}, "the same cluster?"),
     ],
 )
 def test_cohorts_that_cannot_be_analysed(files, change, cause):
-    waves = files.read(files.wide.assign(**{"school": range(14)} | change), "--cluster school")
+    options = "--cluster school --missing -99"
+    waves = files.read(files.wide.assign(**{"school": range(14)} | change), options)
     with pytest.raises(Refusal) as caught:
         cohort.complete(waves)
     assert cause in str(caught.value)
+
+
+def test_clusters_whose_names_only_look_missing(files):
+    table = files.wide.assign(school=["NA", *range(90, 103)])
+    found = cohort.complete(files.read(table, "--cluster school --keep NA --missing 99"))
+    assert len(set(found.clusters)) == 14
 
 
 def test_a_person_has_one_cluster(files):

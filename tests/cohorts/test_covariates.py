@@ -2,6 +2,9 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+from msgspec.structs import replace
+
+from twowave.cohorts import cohort, reader
 
 
 def test_numbers_and_categories(files):
@@ -66,3 +69,48 @@ def test_with_two_files_only_a_prediction_comes_from_the_second(files):
     first, options = files.wide[["id", "pre"]], f"--followup-data '{second}'"
     assert files.read(first, options, predictions=["mine"]).columns["mine"].tolist() == [*range(14)]
     assert "no column 'mine'" in files.refusal(first, options, columns=["mine"])
+
+
+@pytest.mark.parametrize(
+    ("values", "labels", "number"),
+    [
+        (range(11), {0: "No pain", 10: "Worst"}, True),
+        (range(1, 6), {1: "Low", 3: "Middling", 5: "High"}, True),
+        (range(1, 8), {1: "Low", 7: "High", 99: "Refused"}, True),
+        (range(1, 5), {1: "North", 2: "South", 4: "West"}, False),
+        ([10, 20, 30], {10: "North", 20: "South", 30: "West"}, False),
+    ],
+)
+def test_an_anchored_scale_is_a_number_in_a_new_plan(files, values, labels, number):
+    table, path = files.wide.assign(x=np.resize(values, 14)), files.folder / "data.sav"
+    pyreadstat.write_sav(table, path, variable_value_labels={"x": labels})
+    waves = files.read(path, columns=["x"])
+    assert (waves.columns["x"].dtype == float) == number
+    old = replace(waves.data, as_shown=False)
+    assert reader.read(files.folder, old, ["x"]).columns["x"].dtype == object
+    stated = files.read(path, "--number x", columns=["x"])
+    assert stated.columns["x"].tolist() == table["x"].tolist()
+
+
+def test_labels_give_the_answers_and_the_order_of_levels(files):
+    table = files.wide.assign(pre=[1, 2] * 7, post=[3, 1, 2, 9, 2, 3, 1] * 2, arm=[3, 1] * 7)
+    scale = {1: "Never", 2: "Often", 3: "Always"}
+    labels = {"pre": scale, "post": scale | {9: "Refused"}, "arm": {1: "z", 2: "y", 3: "x"}}
+    pyreadstat.write_sav(table, path := files.folder / "data.sav", variable_value_labels=labels)
+    found = cohort.complete(files.read(path, "--missing 9", columns=["arm"]))
+    assert (found.answers, found.levels) == (scale, {"arm": ["z", "x"]})
+
+
+def test_answers_are_numbers_only_in_a_column_that_is_said_to_hold_them(files):
+    table, options = files.wide.assign(x=["low", "high"] * 7), "--answer low=1 --answer high=2"
+    assert files.read(table, options, columns=["x"]).columns["x"][1] == "high"
+    assert files.read(table, f"{options} --number x", columns=["x"]).columns["x"][1] == 2
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%Y-%m-%d %H:%M", "%d/%m/%Y", "%d%b%Y", "%B %d, %Y"])
+def test_dates(files, form):
+    table = files.wide.assign(day=pd.date_range("2024-02-20", periods=14, freq="2D").strftime(form))
+    assert files.follow(table, cause="holds dates", which=1, columns=["day"]).columns["day"][0]
+    if form.startswith("%Y"):
+        days = files.follow(table, columns=["day"]).columns["day"]
+        assert (days - days[0]).tolist() == list(range(0, 28, 2))

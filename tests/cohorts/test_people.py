@@ -25,10 +25,29 @@ def test_repeats(files):
     assert "'P01' at wave 'pre' is repeated" in files.refusal(table, files.as_long)
 
 
-def test_a_value_needs_its_id_and_its_wave(files):
+def test_a_value_needs_its_id(files):
     assert files.is_clean(files.follow(files.csv + ",55,66\n", cause="row 16: 'id' is blank"))
-    text = files.long.to_csv(index=False) + "P01,,50\n"
-    assert files.is_clean(files.follow(text, files.as_long, cause="row 30: 'time' is blank"))
+
+
+def test_visits_with_no_label_are_counted(files):
+    text = files.long.to_csv(index=False) + "P01,,50\nP01,,51\nP07,,n.d.\n"
+    assert files.is_clean(waves := files.read(text, files.as_long))
+    assert waves.flow.other_waves == 3
+
+
+@pytest.mark.parametrize("kinds", [(int, float), (float, int)])
+def test_ids_that_one_file_writes_as_floats(files, kinds):
+    first, second = (files.wide.assign(id=np.arange(101, 115, dtype=kind)) for kind in kinds)
+    second = files.save(second[["id", "post"]][::-1], "second.csv")
+    waves = files.read(first[["id", "pre"]], f"--followup-data '{second}'")
+    assert files.is_clean(waves) and waves.ids[0] == str(kinds[0](101))
+
+
+def test_an_id_with_another_name_in_the_second_file(files):
+    later = files.wide[["id", "post"]][::-1].rename(columns={"id": "person"})
+    options = f"--followup-data '{files.save(later, 'second.csv')}'"
+    waves = files.read(files.wide[["id", "pre"]], f"{options} --followup-id person")
+    assert files.is_clean(waves) and (waves.data.id, waves.data.followup_id) == ("id", "person")
 
 
 def test_an_id_that_means_no_id(files):

@@ -40,7 +40,7 @@ def test_predict(tmp_path, capsys):
         ("pre\n50\n", ["--out", "data.csv"], "does not hold predictions"),
         ("pre\n50\n", ["--out", "trial/lock.yaml"], "does not hold predictions"),
         ("pre\n50\n", ["--out", "new.csv"], "which is an input"),
-        ("pre\n-30\n", [], "add --extrapolate"),
+        ("pre\n-30.5\n", [], "add --extrapolate"),
     ],
 )
 def test_predict_refusals(folder, content, options, cause):

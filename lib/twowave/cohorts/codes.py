@@ -1,5 +1,6 @@
 """Numbers that stand for no value: those that the plan declares, and those that a file labels."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -9,10 +10,12 @@ import numpy as np
 from twowave.cohorts import cells
 from twowave.core.arguments import Floats
 from twowave.errors import Refusal
+from twowave.limits import MIN_CASES
 from twowave.plans.data import Data
 
+FAR = 3  # interquartile ranges past the last ordinary value
 _SHAPE = re.compile(r"-\d+|9*[6-9]|77+|88+|666+")
-_NO_ANSWER = re.compile(
+NO_ANSWER = re.compile(
     r"\b(do ?n.?t know|do not know|refus|declined|prefer not|missing$|unknown$|skipped$|inapplic"
     r"|not (applic|asked|answered|stated|assessed|done|known)|no (answer|response)|(dk|n/?a)$"
     r"|weiss nicht|keine angabe|verweiger|fehlend|ne sait pas|no sabe|no contesta|weet niet)"
@@ -27,18 +30,11 @@ def apply(values: Floats, labels: Mapping[Any, str], data: Data, where: cells.Wh
     if data.round_floats or any(code % 1 for code in missing):
         short = shortened(values)
         values = np.where(np.isin(short, missing), np.nan, short) if data.round_floats else values
-        for code in (code for code in missing if code % 1):
-            near = np.isclose(values, code, rtol=1e-7, atol=0)
-            for at in np.flatnonzero(near & ~np.isin(values, cells.codes(data.keep)))[:1]:
-                exact = [repr(float(values[at]))]
-                way = ("round_floats", True) if short[at] == code else ("missing", exact)
-                raise Refusal(
-                    f"{where(at)} holds {exact[0]}, which is the missing code {code:g} as a "
-                    f"32-bit float. Pass {data.advice(*way)}."
-                )
+        _require_exact_codes(values, short, [code for code in missing if code % 1], data, where)
     kept = cells.codes(data.keep)
     found = [code for code in labelled(values, labels) if code not in [*kept, *missing]]
-    for at in np.flatnonzero(np.isin(values, found))[:1]:
+    if (held := np.isin(values, found)).any():
+        at = int(held.argmax())
         typed = cells.text(float(values[at]))
         raise Refusal(
             f"{where(at)} holds {typed}, which the file labels {labels[values[at]]!r}. If that "
@@ -46,6 +42,41 @@ def apply(values: Floats, labels: Mapping[Any, str], data: Data, where: cells.Wh
             f"if it is a real value, {data.advice('keep', [typed])}."
         )
     return values
+
+
+def _require_exact_codes(
+    values: Floats, short: Floats, missing: list[float], data: Data, where: cells.Where
+) -> None:
+    for code in missing:
+        near = np.isclose(values, code, rtol=1e-7, atol=0)
+        near &= ~np.isin(values, cells.codes(data.keep))
+        if near.any():
+            at = int(near.argmax())
+            exact = repr(float(values[at]))
+            way = ("round_floats", True) if short[at] == code else ("missing", [exact])
+            raise Refusal(
+                f"{where(at)} holds {exact}, which is the missing code {code:g} as a 32-bit float. "
+                f"Pass {data.advice(*way)}."
+            )
+
+
+def far_below(values: Floats) -> list[float]:
+    """The negative values, if they are all whole, and far below most values, which are not."""
+    negative, rest = np.unique(values[values < 0]), values[values >= 0]
+    if len(rest) < max(MIN_CASES, 2 * len(negative)) or not len(negative) or any(negative % 1):
+        return []
+    low, first, third, high = np.quantile(rest, [0, 0.25, 0.75, 1])
+    reach = 2 * max((third - first) or (high - low), 1)
+    if negative[-1] <= -9:  # a skewed measure is wide, but ends sharply
+        reach = min(reach, FAR * (first - low))
+    return negative.tolist() if low - negative[-1] > reach else []
+
+
+def of_answers(labels: Mapping[Any, str], values: Floats, data: Data) -> dict[float, str]:
+    """The labels of a scale's own numbers, be they chosen or not."""
+    absent = [*labelled(values, labels), *cells.codes(data.missing)]
+    real = [code for code in _numeric(labels) if code not in absent or code in values]
+    return {float(code): labels[code] for code in real}
 
 
 def is_single(values: Floats, data: Data) -> bool:
@@ -78,17 +109,16 @@ def labelled(values: Floats, labels: Mapping[Any, str]) -> list[float]:
     if len(scale) and shaped:
         low, high = scale[0], scale[-1]
         for code in sorted(shaped, key=abs):  # a scale may run on through 7, 8 and 9
-            low, high = (
-                (min(low, code), max(high, code)) if low - 1 <= code <= high + 1 else (low, high)
-            )
+            if low - 1 <= code <= high + 1:
+                low, high = min(low, code), max(high, code)
         # Evenly spaced labels are a scale's anchors, whether or not anyone chose what lies between.
         anchors = len(set(np.diff(marked))) == 1 and marked[0] <= low
-        reach = (high - low) * (anchors or len(scale) > 20)
+        reach = high - low if anchors or len(scale) > 20 else 0
         apart = [code for code in shaped if not low - reach <= code <= high + reach]
         apart += [code for code in shaped if code < 0 <= low and len(scale) > 20]
-    said = [code for code in marked if _NO_ANSWER.search(cells.key(labels[code]))]
+    said = [code for code in marked if NO_ANSWER.search(cells.key(labels[code]))]
     return sorted({*apart, *said})
 
 
 def _numeric(labels: Mapping[Any, str]) -> list[float]:
-    return sorted(code for code in labels if isinstance(code, int | float) and code == code)
+    return sorted(code for code in labels if isinstance(code, int | float) and not math.isnan(code))

@@ -4,13 +4,56 @@ import re
 from collections.abc import Iterable
 from itertools import chain, compress
 
+import msgspec
 import numpy as np
 
 from twowave.cohorts import cells
-from twowave.cohorts.cohort import Flow
 from twowave.cohorts.visits import Mask, Visits
 from twowave.core.arguments import Floats, Indices
 from twowave.errors import Refusal
+
+_STEPS = {
+    "rows": "rows of data",
+    "notes": "notes, or rows with no id and no value",
+    "left_out": "left out as no case",
+    "filtered": "left out by `where`",
+    "other_waves": "at other waves, or at none",
+    "extra": "further rows of the same people",
+    "people": "people",
+    "no_wave": "in no row that names either wave",
+    "neither": "with neither wave",
+    "no_baseline": "with no baseline",
+    "no_followup": "with no follow-up",
+    "no_covariate": "with a blank in a declared column",
+    "analysed": "analysed",
+}
+_TOTALS = ("rows", "people", "analysed")
+
+
+class Flow(msgspec.Struct, frozen=True):
+    """`rows` is the sum of the next six counts, and `people` is the sum of the last six."""
+
+    rows: int = 0
+    notes: int = 0
+    left_out: int = 0
+    filtered: int = 0
+    other_waves: int = 0  # but someone who is in no other row counts under `people` and `extra`
+    extra: int = 0
+    people: int = 0
+    no_wave: int = 0
+    neither: int = 0
+    no_baseline: int = 0
+    no_followup: int = 0
+    no_covariate: int = 0
+    analysed: int = 0
+
+    def lines(self) -> list[tuple[int, str, int]]:
+        """Each total at level 0 is the one before, less the counts at level 1 between them."""
+        return [
+            (int(step not in _TOTALS), words, getattr(self, step))
+            for step, words in _STEPS.items()
+            if getattr(self, step) or (step in _TOTALS and self.rows)
+        ]
 
 
 class People:
@@ -18,13 +61,11 @@ class People:
 
     def __init__(self, files: list[Visits]) -> None:
         self.files = files
-        rejected = [_rejected(file) if len(files) > 1 else set() for file in files]
-        for file, ids in zip(files, reversed(rejected), strict=True):
-            if ids:  # whom one file's `where` leaves out, the other file cannot bring back
-                file.wanted &= np.array([id_ not in ids for id_ in file.ids])
+        if len(files) > 1:
+            _align(*files)
         for file in files:
             file.measure()
-            _require_labels(file)
+            _require_ids(file)
 
         first = dict.fromkeys(chain(*(compress(f.ids, f.wanted & f.named) for f in files)))
         first.pop("", None)
@@ -43,12 +84,13 @@ class People:
         self.rows: dict[str, tuple[Visits, Indices]] = {}
         for file in files:
             for role, values in file.values.items():
-                rows = self.only(file, values == values, file.measures[role])
+                rows = self.only(file, ~np.isnan(values), file.measures[role])
                 self.values[role] = np.where(rows < 0, np.nan, values[rows])
                 self.rows[role] = file, np.where(rows < 0, self.first(file, [file.at[role]]), rows)
         joined = sum(int((whose >= 0).sum()) for whose in self.whose.values()) > len(self.ids)
         if len(self.values) == 2 and (joined or len(files) > 1 or files[0].wave):
             self._require_true_pairs()
+            self._require_one_spelling()
         self.flow = self._flow(at_waves)
 
     def first(self, file: Visits, choices: Iterable[Mask]) -> Indices:
@@ -63,7 +105,8 @@ class People:
         """Likewise, where nobody may have two."""
         found, whose, table = self.first(file, [chosen]), self.whose[file], file.table
         rows = np.flatnonzero(chosen & (whose >= 0))
-        for row in rows[found[whose[rows]] != rows][:1]:
+        if len(repeats := rows[found[whose[rows]] != rows]):
+            row = repeats[0]
             wave = f" at wave {cells.text(table.cells[file.wave][row])!r}" if file.wave else ""
             long = "" if file.wave else "If each row is one wave, pass --wave and --value. "
             raise Refusal(
@@ -76,13 +119,13 @@ class People:
         return found
 
     def _require_true_pairs(self) -> None:
-        has = {role: values == values for role, values in self.values.items()}
         (early, before), (late, after) = self.rows["baseline"], self.rows["followup"]
         data = early.table.data
         # The id 99 is somebody's even where the value 99 is missing.
         nobody = cells.BLANKS | {cells.key(code) for code in data.missing if not code.isdecimal()}
         nobody -= set(map(cells.key, data.keep))
-        paired = has["baseline"] & has["followup"] & ((before != after) | (early is not late))
+        both = ~np.isnan(self.values["baseline"] + self.values["followup"])
+        paired = both & ((before != after) | (early is not late))
         for person in np.flatnonzero(paired).tolist():
             if (id_ := self.ids[person]).casefold() in nobody:
                 raise Refusal(
@@ -91,18 +134,15 @@ class People:
                     "another person's. Fill in the ids; if it is a real id, pass "
                     f"{data.advice('keep', [id_])}."
                 )
-        if not has["followup"].any():
-            return
-        waiting = {
-            _loosely(self.ids[p]): p for p in np.flatnonzero(has["baseline"] & ~has["followup"])
-        }
-        for person in (
-            np.flatnonzero(has["followup"] & ~has["baseline"]).tolist() if waiting else []
-        ):
-            other, row = (
-                waiting.get(_loosely(self.ids[person])),
-                int(late.table.rows[after[person]]),
-            )
+
+    def _require_one_spelling(self) -> None:
+        no_x, no_y = np.isnan(self.values["baseline"]), np.isnan(self.values["followup"])
+        late, after = self.rows["followup"]
+        strangers = np.flatnonzero(no_x & ~no_y).tolist()
+        waiting = {_loosely(self.ids[p]): p for p in np.flatnonzero(no_y & ~no_x) if strangers}
+        for person in strangers if waiting else []:
+            other = waiting.get(_loosely(self.ids[person]))
+            row = int(late.table.rows[after[person]])
             if other is not None and row not in late.table.data.keep_rows:
                 raise Refusal(
                     f"{late.table.path}, row {row}: are {self.ids[person]!r} and "
@@ -126,24 +166,30 @@ class People:
         )
 
 
-def _rejected(file: Visits) -> set[str]:
-    return set(compress(file.ids, ~file.wanted)) - set(compress(file.ids, file.wanted))
+def _align(first: Visits, second: Visits) -> None:
+    """Two files agree on how ids are written, and on whom `where` leaves out."""
+    floats = [all(id_.endswith(".0") for id_ in file.ids if id_) for file in (first, second)]
+    if floats == [False, True]:
+        second.ids = [id_.removesuffix(".0") for id_ in second.ids]
+    elif floats == [True, False]:  # a lock may have pinned the first file's spelling
+        second.ids = [f"{id_}.0" if id_.isdecimal() else id_ for id_ in second.ids]
+    rejected = [
+        set(compress(file.ids, ~file.wanted)) - set(compress(file.ids, file.wanted))
+        for file in (first, second)
+    ]
+    for file, ids in zip((second, first), rejected, strict=True):
+        if ids:
+            file.wanted &= np.array([id_ not in ids for id_ in file.ids])
 
 
-def _require_labels(file: Visits) -> None:
-    """A value must say whose it is, and of which wave."""
-    table, lacking = file.table, {}
+def _require_ids(file: Visits) -> None:
     if file.id and "" in file.ids:
-        held = np.any([values == values for values in file.values.values()], axis=0)
-        lacking[file.id] = "id", held & (np.array(file.ids, object) == "")
-    if file.wave and (blank := file.holding(file.wave, [""]) & file.wanted).any():
-        empty = file.holding(table.data.value or "", [*cells.BLANKS, *table.data.missing])
-        lacking[file.wave] = "wave", blank & ~empty
-    for column, (role, rows) in lacking.items():
-        for at in np.flatnonzero(rows)[:1]:
+        held = ~np.isnan(list(file.values.values())).all(axis=0)
+        if (nameless := held & (np.array(file.ids, object) == "")).any():
+            at = int(nameless.argmax())
             raise Refusal(
-                f"{table.where(column, at)} is blank, but a row with a value needs its {role}. "
-                f"Fill it in{table.or_leave_out(at)}."
+                f"{file.table.where(file.id, at)} is blank, but a row with a value needs its id. "
+                f"Fill it in{file.table.or_leave_out(at)}."
             )
 
 

@@ -1,21 +1,19 @@
 """From a plan's `data` to one baseline and one follow-up for each person."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from twowave.cohorts import cells, covariates
+from twowave.cohorts import cells, codes, covariates, numbers
 from twowave.cohorts import columns as tables
-from twowave.cohorts.cohort import Flow
 from twowave.cohorts.formats import Absent
-from twowave.cohorts.people import People
-from twowave.cohorts.visits import Visits
+from twowave.cohorts.people import Flow, People
+from twowave.cohorts.visits import Mask, Visits
 from twowave.core.arguments import Floats, Indices
 from twowave.errors import Refusal
 from twowave.plans.data import PER_FILE, Data
@@ -35,6 +33,13 @@ class Waves:
     unit: str = ""
     flow: Flow = field(default_factory=Flow)  # as far as `no_wave`
     origins: dict[str, tuple[Path, str, Indices]] = field(default_factory=dict, repr=False)
+    answers: dict[float, str] = field(default_factory=dict)  # the words for the measure's numbers
+    levels: dict[str, list[str]] = field(default_factory=dict)  # where their order is stated
+
+    @property
+    def complete(self) -> Mask:
+        """Who has a baseline and every declared column."""
+        return np.all(list(map(covariates.known, [self.baseline, *self.columns.values()])), axis=0)
 
     def where(self, role_or_column: str, person: int) -> str:
         """A person's cell, as a message names it."""
@@ -67,12 +72,36 @@ def read(
                 "(in a plan, `followup_file`), or name the other file or sheet."
             )
         others = [*data.where, *_spellings(data, predictions)]
-        with suppress(*[Absent] * data.later):
+        try:
             files.append(_open(paths[-1], data.second(), ["followup"], [], others, sheet))
+        except Absent:
+            if not data.later:
+                raise
     for column in data.where if len(files) > data.two_tables else []:
         if not any(column in file.table.cells for file in files):
             raise Refusal(files[0].table.lacks(column))
-    return _waves(files, columns, predictions)
+    waves = _waves(files, columns, predictions)
+    require_no_negative_codes(waves)
+    return waves
+
+
+def require_no_negative_codes(waves: Waves, among: ArrayLike = ()) -> None:
+    """These are codes whatever their digits. `among` are trusted values of the measure."""
+    measure = {"baseline": waves.baseline, "followup": waves.followup}
+    pooled = np.append(list(measure.values()), among)
+    for name, values in (measure | waves.columns).items():
+        if values.dtype == object or not (values < 0).any():
+            continue
+        far = codes.far_below(pooled if name in measure else values)
+        found = [code for code in far if code not in cells.codes(waves.data.keep)]
+        if (held := np.isin(values, found)).any():
+            at, typed = int(held.argmax()), list(map(cells.text, found))
+            raise Refusal(
+                f"{waves.where(name, at)} holds {values[at]:.0f}, far below values that are never "
+                "negative. That is a code, and any result that counts it has misread the data. "
+                f"Pass {waves.data.advice('missing', typed)}; or, if it is real, "
+                f"{waves.data.advice('keep', typed)}."
+            )
 
 
 def read_new(
@@ -120,7 +149,7 @@ def _open(
 
 def _waves(files: list[Visits], columns: Sequence[str], predictions: Sequence[str]) -> Waves:
     people, first = People(files), files[0]
-    data, origins, declared = first.table.data, {}, {}
+    data, origins, declared, levels = first.table.data, {}, {}, {}
     if not people.ids:
         raise Refusal(f"{first.table.path} has no row with an id that meets every `where`.")
 
@@ -133,11 +162,13 @@ def _waves(files: list[Visits], columns: Sequence[str], predictions: Sequence[st
         declared[name], origin = covariates.read(people, name, prediction=name in predictions)
         if origin:
             note(name, *origin)
+            if order := covariates.order(name, declared[name], origin):
+                levels[name] = order
     for role, (file, rows) in people.rows.items():
         note(role, file, file.measures[role], rows)
     clusters = None
     if data.cluster:
-        clusters, rows = _clusters(people, data.cluster)
+        clusters, rows = covariates.clusters(people, data.cluster)
         note("cluster", first, data.cluster, rows)
 
     followup = people.values.get("followup", np.full(len(people.ids), np.nan))
@@ -148,10 +179,11 @@ def _waves(files: list[Visits], columns: Sequence[str], predictions: Sequence[st
             f"{first.table.path} in {first.unit or 'no unit'}. Write them in one unit."
         )
     used = _recorded(files) | {
+        "answers": first.table.data.answers | files[-1].table.data.answers,
         "value_unit": first.unit or None,
         "round_floats": data.round_floats and (unmeasured or any(file.single for file in files)),
     }
-    return Waves(
+    waves = Waves(
         first.table.path,
         replace(data, **used),
         people.ids,
@@ -162,7 +194,23 @@ def _waves(files: list[Visits], columns: Sequence[str], predictions: Sequence[st
         first.unit,
         people.flow,
         origins,
+        {number: word for file in reversed(files) for number, word in file.answers.items()},
+        levels,
     )
+    if waves.data.answers in numbers.YES_NO:
+        _require_yes_or_no(waves)
+    return waves
+
+
+def _require_yes_or_no(waves: Waves) -> None:
+    """Another file, or a later export, may code the same answers as 1 and 2."""
+    for role, values in [("baseline", waves.baseline), ("followup", waves.followup)]:
+        if (other := ~np.isnan(values) & (values != 0) & (values != 1)).any():
+            raise Refusal(
+                f"{waves.where(role, int(other.argmax()))} holds {values[other][0]:.15g}, but the "
+                f"answers are {waves.data.answers}. Code the waves alike, with --answer "
+                "WORD=NUMBER (in a plan, `answers` under data), or declare that code missing."
+            )
 
 
 def _recorded(files: list[Visits]) -> dict[str, Any]:
@@ -175,18 +223,3 @@ def _recorded(files: list[Visits]) -> dict[str, Any]:
     for file in files[1:]:
         used |= {f"followup_{key}": getattr(file.table.data, key) for key in PER_FILE}
     return used
-
-
-def _clusters(people: People, column: str) -> tuple[list[str], Indices]:
-    file = people.files[0]
-    labels = np.array(list(map(cells.text, file.table.cells[column])), object)
-    whose = people.whose[file]
-    stated = (labels != "") & file.named & (whose >= 0)
-    rows = people.first(file, [stated, labels != ""])
-    clusters = np.where(rows < 0, "", labels[rows])
-    for row in np.flatnonzero(stated & (labels != clusters[whose]))[:1]:
-        raise Refusal(
-            f"{file.table.where(column, row)}: id {file.ids[row]!r} is in two clusters, "
-            f"{clusters[whose[row]]!r} and {labels[row]!r}. Give each person one."
-        )
-    return clusters.tolist(), rows

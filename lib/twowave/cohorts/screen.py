@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from twowave.cohorts import cells
-from twowave.cohorts.reader import Waves
+from twowave.cohorts.codes import FAR
+from twowave.cohorts.reader import Waves, require_no_negative_codes
 from twowave.core.arguments import Floats, Indices
 from twowave.errors import Refusal
 from twowave.limits import MIN_CASES
 
-FAR = 3  # interquartile ranges past the last ordinary value
 WILD = 1.5  # times the range of all the other values, past the last of them
 MOST_NAMED = 3  # at each end of a wave
 
@@ -22,6 +22,7 @@ _CODES = [*range(-9, 0), *(sign * int(digits) for digits in _DIGITS for sign in 
 
 def require_no_codes(waves: Waves, among: ArrayLike = ()) -> None:
     """Stop at a likely code, unless the plan keeps it or it is `among` trusted baselines."""
+    require_no_negative_codes(waves, among)
     data, real = waves.data, cells.codes(waves.data.keep)
     declared = [pair for pair in waves.columns.items() if pair[1].dtype != object]
     for name, values in [("baseline", waves.baseline), ("followup", waves.followup), *declared]:
@@ -29,8 +30,8 @@ def require_no_codes(waves: Waves, among: ArrayLike = ()) -> None:
         found = _suspects(present, among if values is waves.baseline else ())
         if name in waves.columns and len(present) < MIN_CASES:
             found = [code for code in found if not -9 < code < 99]  # a few ages say little of 77
-        for code in (code for code in found if code not in real):
-            typed = [f"{code:.0f}"]
+        if found := [code for code in found if code not in real]:
+            code, typed = found[0], [f"{found[0]:.0f}"]
             raise Refusal(
                 f"{waves.where(name, int(np.argmax(values == code)))} holds {typed[0]}, far "
                 f"outside its other values, in {(present == code).sum()} case(s). If it means "
@@ -41,19 +42,19 @@ def require_no_codes(waves: Waves, among: ArrayLike = ()) -> None:
 
 def wild(waves: Waves, on_log_scale: float | None = None) -> list[str]:
     """A sentence for each value that stands far from the rest of its own wave."""
-    sentences = []
+    sentences, skewed = [], on_log_scale is None
+    wave = "its wave" if skewed else "its wave on the log scale"
     for role, values in [("baseline", waves.baseline), ("followup", waves.followup)]:
         with np.errstate(all="ignore"):
             scaled = values if on_log_scale is None else np.log(values + on_log_scale)
         order = np.argsort(scaled)
         order = order[np.isfinite(scaled[order])]
         for side, sign, people in [("above", 1, order), ("below", -1, order[::-1])]:
-            skewed = on_log_scale is None
             for person in _beyond(sign * scaled[people], people, skewed=skewed):
                 if values[person] not in cells.codes(waves.data.keep):
                     sentences.append(
                         f"{waves.where(role, person)} is {values[person]:.15g}, far {side} the "
-                        f"rest of its wave{' on the log scale' * (not skewed)}. Check it."
+                        f"rest of {wave}. Check it."
                     )
     return sentences
 
@@ -72,7 +73,7 @@ def _beyond(rising: Floats, people: Indices, *, skewed: bool) -> Indices:
         # A long tail has such gaps too, but they are modest as ratios.
         if skewed and low >= 0 and gap < 8 * WILD * spread:
             least = rest[np.searchsorted(rest, 0, side="right")]
-            if top / rest[-1] < max(np.sqrt(rest[-1] / least), 5 * (low == 0)):
+            if top / rest[-1] < max(np.sqrt(rest[-1] / least), 5 if low == 0 else 0):
                 continue
         return people[-count:][::-1][:MOST_NAMED]
     return people[:0]

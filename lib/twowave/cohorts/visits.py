@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from twowave.cohorts import cells, codes, summaries
+from twowave.cohorts import cells, codes, numbers, summaries
 from twowave.cohorts.columns import FIRST, Columns
 from twowave.core.arguments import Floats, Indices
 from twowave.errors import Refusal, suggest
@@ -31,12 +31,12 @@ class Visits:
             self.ids = [str(n or "") for n in (np.cumsum(self.named) * self.named).tolist()]
         self.wanted: Mask = np.ones(self.size, bool)
         self.values: dict[str, Floats] = {}
+        self.answers: dict[float, str] = {}
         self.unit, self.single = "", False
         for column, allowed in data.where.items():
             if column in table.cells:
-                self.wanted &= self._passing(
-                    column, [allowed] if isinstance(allowed, str) else allowed
-                )
+                values = [allowed] if isinstance(allowed, str) else allowed
+                self.wanted &= self._passing(column, values)
 
     def holding(self, column: str, labels: Sequence[str]) -> Mask:
         """The rows that hold one of these, be it as a value or as its label."""
@@ -62,14 +62,15 @@ class Visits:
 
         # The waves are read as one, so that they cannot differ in decimal mark or unit.
         joined = [cell for role in used for cell in table.take(self.measures[role], used[role])]
-        read = cells.numbers(
-            joined, table.data, where, lambda at: table.or_leave_out(positions[at])
-        )
-        table.data, self.unit = replace(table.data, decimal=read.decimal), read.unit
+        read = numbers.read(joined, table.data, where, lambda at: table.or_leave_out(positions[at]))
+        table.data = replace(table.data, decimal=read.decimal, answers=read.answers)
+        self.unit = read.unit
         for (role, rows), end in zip(used.items(), ends, strict=True):
             column, values = self.measures[role], np.full(self.size, np.nan)
             values[rows] = read.values[end - len(rows) : end]
             self.values[role] = self.without_codes(column, values, np.arange(self.size))
+            self.answers |= codes.of_answers(table.labels[column], self.values[role], table.data)
+        self.answers |= {number: word for word, number in reversed(read.answers.items())}
         self._require_cases(used)
 
     def without_codes(self, column: str, values: Floats, positions: Indices) -> Floats:
@@ -80,17 +81,12 @@ class Visits:
         self.single |= table.data.round_floats and codes.is_single(values, table.data)
         return found
 
-    def _shown(self, column: str) -> list[str]:
-        named = self.table.labels[column]
-        held = dict.fromkeys(self.table.cells[column])
-        return list(dict.fromkeys(cells.text(named.get(cell, cell)) for cell in held))
-
     def no_such(self, column: str, what: str, label: str) -> str:
-        present = [" ".join(shown.split()) for shown in self._shown(column) if shown]
+        named, held = self.table.labels[column], dict.fromkeys(self.table.cells[column])
+        shown = dict.fromkeys(" ".join(cells.text(named.get(cell, cell)).split()) for cell in held)
+        present = list(filter(None, shown))
         hint = "" if cells.is_number(label) else suggest(label, present[:1000])
-        hint = (
-            hint or f" It holds {', '.join(present[:10]) or 'nothing'}{', …' * bool(present[10:])}."
-        )
+        hint = hint or f" It holds {cells.some(present, 10) or 'nothing'}."
         return f"{self.table.path}: {self.table.name(column)!r} has no {what} {label!r}.{hint}"
 
     def _rows_of(self, role: str, *, lenient: bool) -> Mask:
@@ -144,8 +140,7 @@ class Visits:
         apart = np.bincount(section)[section] <= min(summaries.EDGE, self.size / 2 - 1)
         apart &= apart.sum() < self.size / 2
         for roles in [[role] for role in used] if self.wave else [list(used)]:
-            held = np.any([self.values[role] == self.values[role] for role in roles], axis=0)
-            rows = np.flatnonzero(held)
+            rows = np.flatnonzero(~np.isnan([self.values[role] for role in roles]).all(axis=0))
             measured = 0 in map(table.places.get, self.measures.values())
             first = self.id or ("" if measured else FIRST)
             captions = list(map(cells.text, table.take(first, rows))) if first else []

@@ -2,13 +2,16 @@
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from msgspec.structs import asdict
 
 from twowave.errors import Refusal
 from twowave.plans import documents
-from twowave.plans.data import READING, ROWS, Data
+from twowave.plans.data import PER_FILE, READING, ROWS, Data, option
+
+_NEW_PLAN = {"round_floats": True, "as_shown": True}
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -17,43 +20,32 @@ def add_options(parser: ArgumentParser) -> None:
     add("--id", metavar="COL", help="default: cases are numbered in order")
     add("--wave", metavar="COL", help="long layout: the column that names each row's wave")
     add("--value", metavar="COL", help="long layout: the column of measurements")
-    _many(add, "--where", "COL=VALUE", "use only such rows", type=_pair)
-    _many(add, "--column", "NAME=COL", "a plan's column, as named here", type=_pair, dest="columns")
-    _many(add, "--missing", "CODE", "means missing")
-    _many(add, "--keep", "X", "is real, though it looks like a code")
+    _many(add, "where", "COL=VALUE", "use only such rows", type=_pair)
+    _many(add, "columns", "NAME=COL", "a plan's column, as named here", type=_pair)
+    _many(add, "answers", "WORD=NUMBER", "the number for an answer in words", type=_answer)
+    _many(add, "numbers", "COL", "its labelled values, answers or dates are numbers")
+    _many(add, "missing", "CODE", "means missing")
+    _many(add, "keep", "X", "is real, though it looks like a code")
     add("--value-unit", metavar="TEXT", help="is written on values; default: if on every one")
     add("--round-floats", action="store_true", help=SUPPRESS)  # always so; messages may name it
-    _file_options(parser.add_argument_group("how the file is saved").add_argument, "")
+    _add_per_file(parser.add_argument_group("how the file is saved").add_argument, "")
 
 
 def add_new_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    formats = "CSV, TSV, Excel, SPSS, Stata or SAS"
-    add("--data", dest="file", action="append", required=True, metavar="FILE", help=formats)
-    _many(
-        add, "--baseline", "COL", "its column or, with --wave, a label of its wave", required=True
-    )
-    _many(add, "--followup", "COL", "likewise", required=True)
+    file: dict[str, Any] = {"action": "append", "metavar": "FILE"}
+    add("--data", dest="file", **file, required=True, help="CSV, Excel, SPSS, Stata or SAS")
+    _many(add, "baseline", "COL", "its column or, with --wave, a label of its wave", required=True)
+    _many(add, "followup", "COL", "likewise", required=True)
     add("--cluster", metavar="COL", help="families, schools: resample these whole")
-    _many(add, "--category", "COL", "its numbers are categories", dest="categories")
+    _many(add, "categories", "COL", "its numbers are categories")
     add("--later", action="store_true", help="the file or its follow-up does not exist yet")
     about = "It takes each option on how the file is saved, as in --followup-sheet NAME."
     add = parser.add_argument_group("a second file for the follow-up", about).add_argument
-    add(
-        "--followup-data",
-        dest="followup_file",
-        action="append",
-        metavar="FILE",
-        help="joined by id",
-    )
-
-    def unlisted(option: str, **more: Any) -> None:
-        more["help"] = SUPPRESS
-        add(option, **more)
-
-    _file_options(unlisted, "followup-")
-    # A plan without this key keeps the unrounded values that it was locked with.
-    parser.set_defaults(round_floats=True)
+    add("--followup-data", dest="followup_file", **file, help="joined by id")
+    add("--followup-id", metavar="COL", help="its id column, if that has another name")
+    _add_per_file(add, "followup_")
+    parser.set_defaults(**_NEW_PLAN)
 
 
 def settings(options: Namespace) -> dict[str, Any]:
@@ -72,41 +64,36 @@ def settings(options: Namespace) -> dict[str, Any]:
         given[key] = _single(given[key])
     if pairs := given.get("where"):
         given["where"] = {name: _single([v for n, v in pairs if n == name]) for name, _ in pairs}
-    if "columns" in given:
-        given["columns"] = dict(given["columns"])
-    return given
+    return given | {key: dict(given[key]) for key in given.keys() & {"columns", "answers"}}
+
+
+def for_new_plan(keys: dict[str, Any]) -> Data:
+    return documents.convert(_NEW_PLAN | keys, Data, "The options")
 
 
 def for_new_cases(data: Data, options: Namespace) -> Data:
     """A plan's columns and codes, for new cases, whose file may be saved in quite another way."""
     given = settings(options)
     plan = {key: value for key, value in asdict(data).items() if key not in (*READING, *ROWS)}
-    for key in given.keys() & {"missing", "keep"}:
+    for key in given.keys() & {"missing", "keep", "numbers"}:
         given[key] = [*plan[key], *given[key]]
-    for key in given.keys() & {"where", "columns"}:
+    for key in given.keys() & {"where", "columns", "answers"}:
         given[key] = plan[key] | given[key]
     if data.two_tables or given.keys() & {"baseline", "wave"}:
         plan |= {"followup": "", "followup_file": None}
     return documents.convert(plan | given, Data, "The options")
 
 
-def _file_options(add: Callable[..., object], prefix: str) -> None:
-    add(f"--{prefix}encoding", metavar="NAME", help="default: UTF-8, UTF-16 or cp1252")
-    add(f"--{prefix}separator", metavar="CHAR", help="default: comma, semicolon, tab or bar")
-    add(f"--{prefix}decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
-    add(f"--{prefix}sheet", metavar="NAME", help="default: the sheet that has the columns")
-    add(f"--{prefix}header-row", type=int, metavar="N", help="default: the row of the names")
-    add(f"--{prefix}skip-rows", type=int, metavar="N", help="further header rows, under the names")
-    unnamed = "whether rows start with a cell that has no column name, as from R"
-    add(f"--{prefix}row-names", choices=["true", "false"], help=unnamed)
-    rows = {"action": "extend", "type": _rows, "metavar": "N,N"}
-    add(f"--{prefix}leave-out", **rows, help="rows of the file that are no case")
-    kept = prefix.replace("-", "_") + "keep_rows"
-    add(f"--{prefix}keep-row", **rows, dest=kept, help="rows that are cases, though questioned")
+def _add_per_file(add: Callable[..., object], prefix: str) -> None:
+    for key, (metavar, about) in PER_FILE.items():
+        rows = {"action": "extend", "type": _rows} if key in ROWS else {}
+        shown = SUPPRESS if prefix else about
+        add(option(prefix + key), dest=prefix + key, metavar=metavar, help=shown, **rows)
 
 
-def _many(add: Callable[..., object], option: str, metavar: str, about: str, **more: Any) -> None:
-    add(option, action="append", metavar=metavar, help=f"{about}; repeatable", **more)
+def _many(add: Callable[..., object], key: str, metavar: str, about: str, **more: Any) -> None:
+    about += "; repeatable"
+    add(option(key), dest=key, action="append", metavar=metavar, help=about, **more)
 
 
 def _single(values: str | list[str]) -> str | list[str]:
@@ -118,6 +105,14 @@ def _pair(typed: str) -> tuple[str, str]:
     if not sign or not name.strip():
         raise ArgumentTypeError(f"{typed!r} needs a name, an equals sign and a value, as in arm=2")
     return name.strip(), value.strip()
+
+
+def _answer(typed: str) -> tuple[str, float]:
+    word, _, number = typed.rpartition("=")
+    with suppress(ValueError):
+        if word.strip():
+            return word.strip(), float(number)
+    raise ArgumentTypeError(f"{typed!r} needs a word, an equals sign and a number, as in Agree=4")
 
 
 def _rows(typed: str) -> list[int]:

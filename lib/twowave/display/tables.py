@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from twowave.analysis import describe
 from twowave.analysis.run import MEANS, Run
-from twowave.cohorts.cohort import Flow
+from twowave.cohorts.people import Flow
 from twowave.core.arguments import Floats
 from twowave.core.scores import central, crps, quantile
 from twowave.display import text

@@ -1,28 +1,44 @@
 """Where a cohort's files are, and how to read them."""
 
 import json
-import shlex
+import math
+import re
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, field
 from msgspec.structs import asdict
 
+from twowave.errors import quoted
 from twowave.plans.documents import Record
 
-_SAVED = ("encoding", "separator", "decimal", "sheet", "header_row", "skip_rows", "row_names")
-_ROWS = ("leave_out", "keep_rows")
-PER_FILE = (*_SAVED, *_ROWS)  # the follow-up file has its own of each, as followup_KEY
-
-# These only say how a file is saved.
-READING = (*_SAVED, *(f"followup_{key}" for key in _SAVED))
-# These are row numbers, so they too mean nothing in another file.
-ROWS = (*_ROWS, *(f"followup_{key}" for key in _ROWS))
+# Each file's own settings, with what their options take and say. The second's are followup_KEY.
+PER_FILE = {
+    "encoding": ("NAME", "default: UTF-8, UTF-16 or cp1252"),
+    "separator": ("CHAR", "default: comma, semicolon, tab or bar"),
+    "decimal": ("MARK", "a point or a comma"),
+    "sheet": ("NAME", "default: the sheet that has the columns"),
+    "header_row": ("N", "default: the row of the names"),
+    "skip_rows": ("N", "further header rows, under the names"),
+    "row_names": ("BOOL", "true if rows start with a cell that has no column name, as from R"),
+    "leave_out": ("N,N", "rows of the file that are no case"),
+    "keep_rows": ("N,N", "rows that are cases, though questioned"),
+}
+_OF_BOTH = (*PER_FILE, *(f"followup_{key}" for key in PER_FILE), "followup_id")
+# Row numbers, and the keys that only say how a file is saved, mean nothing in another file.
+ROWS = tuple(key for key in _OF_BOTH if key.endswith(("leave_out", "keep_rows")))
+READING = tuple(key for key in _OF_BOTH if key not in ROWS)
 
 _Character = Annotated[str, Meta(min_length=1, max_length=1)]
 _Row = Annotated[int, Meta(ge=1)]
 _Count = Annotated[int, Meta(ge=0)]
-_OPTIONS = {"keep_rows": "keep_row", "categories": "category"}
+
+
+def option(key: str) -> str:
+    """The option that sets a key. One that adds to a plural key is singular."""
+    if key.endswith(("columns", "categories", "numbers", "answers", "keep_rows")):
+        key = key.replace("ies", "y").removesuffix("s")
+    return "--" + key.replace("_", "-")
 
 
 class Data(Record, frozen=True, kw_only=True):
@@ -38,11 +54,16 @@ class Data(Record, frozen=True, kw_only=True):
     where: dict[str, str | list[str]] = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)
     categories: list[str] = field(default_factory=list)
+    numbers: list[str] = field(default_factory=list)
+    levels: dict[str, list[str]] = field(default_factory=dict)
+    answers: dict[str, float] = field(default_factory=dict)
     later: bool = False
     missing: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)
     value_unit: str | None = None
+    # `new` sets these two. A plan without them keeps the values that it was locked with.
     round_floats: bool = False
+    as_shown: bool = False
 
     encoding: str | None = None
     separator: _Character | None = None
@@ -55,6 +76,7 @@ class Data(Record, frozen=True, kw_only=True):
     keep_rows: list[_Row] = field(default_factory=list)
 
     followup_file: str | None = None
+    followup_id: str | None = None
     followup_encoding: str | None = None
     followup_separator: _Character | None = None
     followup_decimal: Literal[".", ","] | None = None
@@ -82,6 +104,10 @@ class Data(Record, frozen=True, kw_only=True):
         shared = [label for label in first if label.strip().casefold() in later]
         if shared and not self.two_tables:
             raise ValueError(f"baseline and followup are both {shared[0]!r}")
+        if both := set(self.numbers) & set(self.categories):
+            raise ValueError(f"{min(both)!r} cannot hold both numbers and categories")
+        if not all(map(math.isfinite, self.answers.values())):
+            raise ValueError("each answer needs a finite number")
 
     @property
     def two_tables(self) -> bool:
@@ -110,26 +136,30 @@ class Data(Record, frozen=True, kw_only=True):
     def second(self) -> "Data":
         """The same plan, with the follow-up file's own settings in place of the first's."""
         own = {key: getattr(self, f"followup_{key}") for key in PER_FILE}
+        own["id"] = self.followup_id or self.id
         return _Second(**asdict(self) | own)
 
     def advice(self, key: str, value: object) -> str:
         """A setting in both its spellings, since `new` and `run` show the same messages."""
-        prefix = self.prefix if key in PER_FILE else ""
-        option = "--" + (prefix + _OPTIONS.get(key, key)).replace("_", "-")
-        values = value if isinstance(value, list) else [value]
-        typed = [
-            shlex.quote(str(one).lower() if isinstance(one, bool) else str(one)) for one in values
-        ]
-        if key in _ROWS:
-            typed = [",".join(typed)]
+        name = self.prefix + key if key in PER_FILE else key
+        words, planned = [value], value
+        if isinstance(value, dict):  # what the plan has already must stay
+            words = [f"{word}={number}" for word, number in value.items()]
+            planned = getattr(self, key) | value
+        elif isinstance(value, list):
+            words = [",".join(map(str, value))] if key in ROWS else value
+            planned = [*getattr(self, key), *value]
+        elif isinstance(value, bool):
+            words = [str(value).lower()]
         # argparse takes -1e5, though not -99, for an option.
-        spelt = [option + ("=" if v[0] == "-" and not v[1:].isdigit() else " ") + v for v in typed]
+        typed = " ".join(
+            option(name) + ("=" if re.match(r"-(?!\d+$)", str(word)) else " ") + quoted(word)
+            for word in words
+        )
         if key in ("later", "round_floats"):
-            spelt = [option]
-        if isinstance(value, list):  # what the plan has already must stay
-            value = [*getattr(self, key), *value]
-        written = json.dumps(value, ensure_ascii=False)
-        return f"{' '.join(spelt)} (in a plan, `{prefix}{key}: {written}` under data)"
+            typed = option(name)
+        written = json.dumps(planned, ensure_ascii=False)
+        return f"{typed} (in a plan, `{name}: {written}` under data)"
 
 
 class _Second(Data, frozen=True, kw_only=True):

@@ -1,0 +1,223 @@
+"""A column as numbers, whatever its decimal mark, its unit or its words."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import compress, repeat, takewhile
+from typing import Any
+
+import numpy as np
+
+from twowave.cohorts.cells import BLANKS, NO_VALUE, UNSAVED, Where, is_number, key, text
+from twowave.cohorts.codes import NO_ANSWER
+from twowave.core.arguments import Floats
+from twowave.errors import Refusal
+from twowave.limits import MAX_MAGNITUDE
+from twowave.plans.data import Data
+
+MOST_ANSWERS = 30  # more distinct words than this are free text
+YES_NO = [{"No": 0.0, "Yes": 1.0}, {"False": 0.0, "True": 1.0}, {"N": 0.0, "Y": 1.0}]
+# These orders are only ever proposed, in a message.
+_SCALES = [
+    "strongly disagree,disagree,neutral,neither agree nor disagree,agree,strongly agree",
+    "never,rarely,seldom,sometimes,often,usually,very often,always",
+    "none,mild,moderate,severe,very severe",
+    "very poor,poor,fair,good,very good,excellent",
+]
+_NUMBERED = re.compile(r"([-+]?\d+) ?[-–=:.(] ?[^\W\d]\D*|\D+[(=] ?([-+]?\d+)\)?")
+_GROUPING = " '’\u00a0\u202f\u2009"
+_WITH_UNIT = re.compile(
+    r"\s*(?P<before>[$€£¥₹])?\s*(?P<number>[-+−–]?[.,]?\d(?:[\d.,'’\s]*\d)?)\s*"
+    r"(?P<after>(?![eE][-+]?\d)(?:[^\W\d_]|[%‰°$€£¥₹]).{0,15}?|/ ?\d+)?\s*"
+)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Floats  # NaN where missing
+    decimal: str | None  # None if no cell shows it
+    unit: str
+    answers: dict[str, float]
+
+
+def unit_of(cell: Any) -> str:
+    parts = isinstance(cell, str) and _WITH_UNIT.fullmatch(cell)
+    return (parts["before"] or "") + (parts["after"] or "") if parts else ""
+
+
+def read(cells: Sequence[Any], data: Data, where: Where, advise: Where) -> Numbers:
+    """The cells as numbers. `advise` gives the other ways out for a cell that is not one."""
+    absent = BLANKS | {code.strip().casefold() for code in data.missing}
+    answers = data.answers
+    if not answers or answers in YES_NO:
+        answers = _yes_no(cells, absent) or answers
+    if answers:
+        by_key = {key(word): number for word, number in answers.items()}
+        coded = {cell: by_key.get(key(cell), cell) for cell in set(cells)}
+        cells = [coded[cell] for cell in cells]
+    values, texts = np.full(len(cells), np.nan), cells
+    if set(map(type, cells)) - {str}:
+        values = np.array([cell if type(cell) in (int, float) else None for cell in cells], float)
+        texts = ["" if type(cell) in (int, float) else text(cell) for cell in cells]
+    folded = map(str.casefold, map(str.strip, texts))
+    filled = ~np.fromiter(map(absent.__contains__, folded), bool, len(cells))
+    places, written = np.flatnonzero(filled), list(compress(texts, filled.tolist()))
+    stored = int(np.count_nonzero(~np.isnan(values)))
+
+    if data.value_unit == "%" and data.sheet and stored and 0 < np.nanmedian(np.abs(values)) < 1:
+        raise Refusal(
+            f"{where(int(np.nanargmax(values)))} holds a fraction, as a workbook stores 40% as "
+            "0.4, but the plan's values are in percent. Save the sheet as CSV, and give that."
+        )
+    unit = data.value_unit or ("" if stored else _shared_unit(written))
+    if unit:
+        written = [cell.strip().removeprefix(unit).removesuffix(unit) for cell in written]
+    joined = "\n".join(written)
+    marked = "." in joined or "," in joined
+    marks = data.decimal or (".," if marked else ".")
+    parsed = {mark: _parse(written, joined, mark) for mark in marks}
+    mark = max(parsed, key=lambda mark: len(parsed[mark]))
+    if (good := len(parsed[mark])) < len(written):
+        cause = _not_a_number(written, good, mark, data, advise(places[good]), stored)
+        raise Refusal(f"{where(places[good])} holds {cause}")
+    either = len(parsed) == 2 and len(parsed[","]) == len(parsed["."])
+    if either and not _plainly_points(written, data) and any(differ := parsed["."] != parsed[","]):
+        at = differ.argmax()
+        raise Refusal(
+            f"{where(places[at])} holds {written[at]!r}, which may be {parsed['.'][at]:.15g} or "
+            f"{parsed[','][at]:.15g}. Say which with {data.advice('decimal', '.')}, or a comma."
+        )
+    values[places] = parsed[mark]
+    if mark == "," and (ticked := _ticked(written, values, data)):
+        raise Refusal(
+            f"{where(places[written.index(ticked[0])])} holds {ticked[0]!r}, which looks like two "
+            f"ticked answers. If so, pass {data.advice('missing', ticked)}; if the comma is a "
+            f"decimal mark, {data.advice('keep', ticked[:1])}."
+        )
+    if (huge := np.abs(values) > MAX_MAGNITUDE).any():
+        raise Refusal(f"{where(int(huge.argmax()))} is past the limit of ±{MAX_MAGNITUDE:g}.")
+    return Numbers(values, mark if marked else data.decimal, unit, answers)
+
+
+def _yes_no(cells: Sequence[Any], absent: set[str]) -> dict[str, float]:
+    """The pair of words that all the cells are in, if there is one."""
+    first = next((cell for cell in cells if key(cell) not in absent), "")
+    for pair in YES_NO:
+        words = set(map(key, pair))
+        if key(first) in words and set(map(key, set(cells))) <= words | absent:
+            return {word: number for word, number in pair.items() if key(word) not in absent}
+    return {}
+
+
+def _shared_unit(written: list[str]) -> str:
+    unit = unit_of(written[0]) if written else ""
+    return unit if unit and all(unit_of(cell) == unit for cell in written) else ""
+
+
+def _parse(cells: list[str], joined: str, mark: str) -> Floats:
+    """The value of each cell under a decimal mark, as far as the first that is not a number."""
+    if not joined.encode(errors="replace").translate(None, b"0123456789eE+-\n" + mark.encode()):
+        with suppress(ValueError):  # with these characters, float() takes what the pattern does
+            pointed = cells if mark == "." else map(str.replace, cells, repeat(","), repeat("."))
+            return np.fromiter(map(float, pointed), float, len(cells))
+    point, groups = re.escape(mark), _GROUPING + ("," if mark == "." else ".")
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{groups}][0-9]{{3}})+)"
+    number = re.compile(
+        rf"\s*[-+−–]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?\s*"
+    )
+    plain = str.maketrans({**dict.fromkeys(groups), mark: ".", "−": "-", "–": "-"})
+    return np.array([float(cell.translate(plain)) for cell in takewhile(number.fullmatch, cells)])
+
+
+def _plainly_points(cells: list[str], data: Data) -> bool:
+    """Whether 1.200 can only be a decimal: commas part the columns, or every value has a point."""
+    if any("," in cell for cell in cells):
+        return False
+    return data.separator == "," or (data.separator != ";" and all("." in cell for cell in cells))
+
+
+def _ticked(written: list[str], values: Floats, data: Data) -> list[str]:
+    """The few cells such as 1,3 among whole numbers, if each lists rising answers of that scale."""
+    listed, whole = [cell for cell in written if "," in cell], values[values % 1 == 0]
+    if not 0 < len(listed) < len(whole) or set(map(text, listed)) & set(data.keep):
+        return []
+    listed, low, high = list(dict.fromkeys(listed)), whole.min(), whole.max()
+    for cell in listed:
+        pair = re.fullmatch(r"\s*(\d),([1-9]\d?)\s*", cell)
+        if not pair or not low <= int(pair[1]) < int(pair[2]) <= high <= 12:
+            return []
+    # Decimal commas are at home between semicolons, and so are half points anywhere.
+    usual = [data.separator == ";", all(cell.strip().endswith(",5") for cell in listed)]
+    return [] if sum([*usual, bool(data.decimal)]) > 1 else listed
+
+
+def _not_a_number(
+    written: list[str], at: int, mark: str, data: Data, otherwise: str, stored: int
+) -> str:
+    """What is wrong with a cell, and the remedy. `stored` counts the numbers that were no text."""
+    cell, other = written[at].strip(), "," if mark == "." else "."
+    shown = repr(cell if len(cell) <= 40 else cell[:40] + "…")
+    if cell == UNSAVED:
+        return NO_VALUE
+    if len(_parse([cell], cell, other)):
+        if len(_parse(written, "\n".join(written), other)) == len(written):
+            advice = data.advice("decimal", other)
+            return f"{shown}, but the decimal mark is set to {mark!r}. Pass {advice}."
+        return f"{shown}, but the decimal mark elsewhere is {mark!r}. Use one throughout."
+    if re.match(r"(?i)[<>≤≥]=?\s*(-?[\d.,]|l?lo[dq])|(b?l?lo[dq]|bql|blq|bdl)$", cell):
+        return (
+            f"{shown}, a value beyond a detection limit. Dropping such cases would bias the "
+            f"result: give it a number, such as the limit, with "
+            f"{data.advice('answers', {cell: 'NUMBER'})}, and declare the floor or ceiling."
+        )
+    if unit := unit_of(cell):
+        if {data.value_unit, *map(unit_of, written)} - {unit, "", None}:
+            return (
+                f"{shown}, but not every value is in {unit!r}. Convert them to one unit or, if "
+                "they are answers, give each its number with --answer WORD=NUMBER."
+            )
+        return (
+            f"{shown}, but not every value has that unit. If all are in it, pass "
+            f"{data.advice('value_unit', unit)}; if not, correct the cell{otherwise}."
+        )
+    if words := _answers_among(written, cell, data, len(written) + stored):
+        if len(words) > MOST_ANSWERS:
+            return f"{shown}, among {len(words):,} different texts. Name a column of numbers."
+        return (
+            f"{shown}, an answer in words. Give each answer the number that you mean, as in "
+            f"{data.advice('answers', _proposed(words))}. Only a word for no answer belongs under "
+            "`missing`."
+        )
+    short = len(cell) <= 40 and cell.isprintable()
+    missing = data.advice("missing", [cell]) if short else "--missing with its text"
+    return (
+        f"{shown}, which is not a number. If it is an answer, give its number with --answer "
+        f"WORD=NUMBER; if it means missing, pass {missing}{otherwise}."
+    )
+
+
+def _answers_among(written: list[str], cell: str, data: Data, size: int) -> list[str]:
+    """The column's answers in words, if the cell is one of them and not a stray remark."""
+    texts = [" ".join(one.split()) for one in written if not is_number(one)]
+    counts = Counter(map(str.casefold, texts))
+    common = {word for word, count in counts.items() if count > max(2, size / 10)}
+    worded = bool(data.answers) or len(texts) > size / 2
+    answers = {
+        word.casefold(): word
+        for word in dict.fromkeys(texts)
+        if word.casefold() in common
+        or ((worded or _NUMBERED.fullmatch(word)) and not NO_ANSWER.search(key(word)))
+    }
+    return list(answers.values()) if " ".join(cell.split()).casefold() in answers else []
+
+
+def _proposed(words: list[str]) -> dict[str, int | str]:
+    """A number for each word that carries one, or whose place on a usual scale is known."""
+    for scale in (scale.split(",") for scale in _SCALES):
+        if len(words) > 2 and set(map(key, words)) <= set(scale):
+            rising = sorted(words, key=lambda word: scale.index(key(word)))
+            return {word: number for number, word in enumerate(rising, 1)}
+    parts = {word: _NUMBERED.fullmatch(word) for word in sorted(words)}
+    return {word: int(found[1] or found[2]) if found else "NUMBER" for word, found in parts.items()}
