@@ -13,6 +13,7 @@ from twowave.core.blocks import by_rows
 from twowave.core.cases import Cases
 from twowave.core.scores import SCORES, Distributions, Weighted, usable_weights
 from twowave.errors import Refusal
+from twowave.progress import progress
 
 
 class Scorable(Protocol):
@@ -116,6 +117,10 @@ class Forecast:
             return cases
         return replace(cases, columns={name: cases.columns[name] for name in self.columns})
 
+    def regrouped(self, cases: Cases) -> Cases:
+        """The cases in fewer folds, if a fit is too slow to hold out each on its own."""
+        return cases
+
     def prepare_new(self, cases: Cases) -> Cases:
         """The same for cases of another cohort, once their columns are coded like the first's."""
         return cases
@@ -163,10 +168,12 @@ def by_folds(
     """`measure` for the cases in `rows`, or for all, each forecast without its own fold."""
     rows = np.arange(len(cases)) if rows is None else rows
     places, parts = [], []
-    for among, outside in folds(cases, rows):
-        model = fitted(forecast, cases.part(outside))
-        parts.append(measured(model, cases.part(rows[among]), measure))
-        places.append(among)
+    with progress(len(rows), "Forecasts") as bar:
+        for among, outside in folds(cases, rows):
+            model = fitted(forecast, cases.part(outside))
+            parts.append(measured(model, cases.part(rows[among]), measure))
+            places.append(among)
+            bar.update(len(among))
     found = np.empty((len(parts[0]), len(rows)))
     found[:, np.concatenate(places)] = np.concatenate(parts, axis=1)
     return list(found)

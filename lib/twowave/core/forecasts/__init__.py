@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from twowave.core.arguments import number
+from twowave.core.forecasts.estimator import Estimator
 from twowave.core.forecasts.linear import Linear
 from twowave.core.forecasts.ordinal import Ordinal
 from twowave.core.forecasts.unfitted import Unchanged
@@ -19,10 +21,14 @@ KINDS: dict[str, Callable[..., Forecast]] = {
 }
 
 
-def resolve(forecast: Forecast | str | float) -> Forecast:
-    """A forecast from its name or its fixed slope."""
+def resolve(forecast: Any) -> Forecast:
+    """A forecast from its name, its fixed slope or a scikit-learn estimator."""
     if isinstance(forecast, Forecast):
         return forecast
+    if isinstance(forecast, type):
+        raise Refusal(f"{forecast.__name__} is a class. Call it, as in {forecast.__name__}().")
+    if hasattr(forecast, "get_params"):
+        return Estimator(forecast)
     if not isinstance(forecast, str):
         return Linear(number(forecast, "forecast"))
     if forecast not in KINDS:

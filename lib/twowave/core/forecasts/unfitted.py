@@ -58,6 +58,10 @@ class Custom(Forecast):
         self.own, self.description, self.method = model, model.description, model.method
         self.discrete, self.caveat = model.discrete, model.caveat  # type: ignore[method-assign]
 
+    def prepare(self, cases: Cases) -> Cases:
+        cases = super().prepare(cases)
+        return self.own.regrouped(cases) if self.own else cases
+
     def fit(self, cases: Cases) -> Callable[[Cases], Any]:
         if self.own is None:
             raise Refusal(
