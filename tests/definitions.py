@@ -24,6 +24,13 @@ def quantile(values, p, weights=None):
             return value
 
 
+def prediction(values, level=0.8):
+    """The median, then the conformal ends, which are the extremes if the values are too few."""
+    ordered = sorted(values)
+    rank = min(math.ceil((len(values) + 1) * (1 + Fraction(str(level))) / 2), len(values))
+    return [quantile(values, 0.5), ordered[-rank], ordered[rank - 1]]
+
+
 def slope(x, y):
     """In exact arithmetic."""
     x, y, n = [*map(Fraction, x)], [*map(Fraction, y)], len(x)

@@ -25,7 +25,7 @@ def test_predict(tmp_path, capsys):
     assert command("predict", plan, file, "--forecast", "linear") == 0
     found = pd.read_csv(io.StringIO(capsys.readouterr().out), dtype={"id": str})
     values = definitions.forecast(table.pre, table.post, "linear", 79.5, ceiling=80)
-    expected = [[definitions.quantile(values, p) for p in (0.5, 0.1, 0.9)], [np.nan] * 3]
+    expected = [definitions.prediction(values), [np.nan] * 3]
     np.testing.assert_allclose(found[["median", "lower", "upper"]], expected)
     assert found["id"].tolist() == ["007", "'=2"] and "email" not in found
 

@@ -41,7 +41,7 @@ def test_against_the_definition(name, settings, kind):
 
     new = [7.5, 1, 9, 1]
     forecasts = [definitions.forecast(x, y, name, at, **settings) for at in new]
-    expected = [[definitions.quantile(values, p) for p in (0.5, 0.1, 0.9)] for values in forecasts]
+    expected = list(map(definitions.prediction, forecasts))
     np.testing.assert_allclose(predict(x, y, name, new, **settings), expected, atol=1e-12)
 
 

@@ -27,7 +27,7 @@ def main(options: Namespace) -> int:
     import numpy as np
 
     from twowave.core.cases import Cases, as_columns
-    from twowave.core.library import predictions
+    from twowave.core.prediction import predictions
     from twowave.results import audits
 
     fitted = run.development or run
@@ -43,7 +43,7 @@ def main(options: Namespace) -> int:
     x, rows = new.baseline[known], np.flatnonzero(known)
     columns = as_columns({key: values[known] for key, values in new.columns.items()}, None, len(x))
     targets = Cases(x, x * np.nan, fitted.cases.bounds, rows, columns)
-    found = predictions(fitted.cases, run.forecasts[name], targets, run.plan.level)
+    found, _ = predictions(fitted.cases, run.forecasts[name], targets, run.plan.level)
     table = found.set_axis(rows).reindex(range(len(known)))
     same = {"forecast": [name] * len(known)}, {"level": np.full(len(known), run.plan.level)}
     content = audits.dumps({"id": new.ids, "baseline": new.baseline, **same[0], **table, **same[1]})

@@ -1,22 +1,23 @@
 """The functions that a user calls on arrays: evaluate, predict and contrast."""
 
-from functools import partial
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from twowave.core.arguments import Floats, enough_cases, numbers, proportion
+from twowave.core.arguments import enough_cases, number, numbers, proportion
 from twowave.core.bounds import Bounds
 from twowave.core.cases import Cases, as_columns, gather
-from twowave.core.evaluation import Evaluation, require_finite
+from twowave.core.evaluation import Evaluation
 from twowave.core.forecasts import resolve
 from twowave.core.intervals.comparison import Comparison
 from twowave.core.intervals.contrasts import Contrasts, Rule
 from twowave.core.intervals.influence import Pair
-from twowave.core.protocol import Forecast, Scorable
-from twowave.core.scores import central
+from twowave.core.prediction import predictions
+from twowave.core.protocol import Forecast
+from twowave.errors import Refusal, suggest
 
 REFITTED_RESAMPLES = 2000
 # Past this many cases a new plan, and `contrast`, hold out folds and resample groups.
@@ -26,7 +27,7 @@ LARGE, FOLDS, GROUPS = 4000, 20, 2000
 def evaluate(
     baseline: ArrayLike,
     followup: ArrayLike,
-    forecast: Forecast | str | float,
+    forecast: Any,
     *,
     floor: float | None = None,
     ceiling: float | None = None,
@@ -45,11 +46,12 @@ def evaluate(
     Args:
         baseline, followup: x and y, paired by position.
         forecast: "raw" (b is 0), "additive" (1), "linear" (the least-squares slope without i and
-            j), a number for b, "unchanged" (the single value x_i), or any `Forecast`.
+            j), a number for b, "unchanged" (the single value x_i), "ordinal", any `Forecast`, or
+            any scikit-learn regressor or classifier.
         floor, ceiling: The limits of the measure, to which values are clipped.
         level: Of each forecast's central interval.
         scale, offset: With "log", b applies to log(value + offset). Scores keep the original unit.
-        columns: A frame or mapping of further columns, for a forecast that names them.
+        columns: A frame or mapping of further columns. A forecast that names none uses them all.
         clusters: A label for each case. Whole clusters are then held out.
         folds, seed: Hold out one of this many random folds, which is far quicker on many cases.
 
@@ -58,15 +60,16 @@ def evaluate(
     """
     level = proportion(level, "level")
     bounds = Bounds(floor=floor, ceiling=ceiling, scale=scale, offset=offset)
-    cases = _cases(baseline, followup, bounds, columns, clusters, folds, seed)
+    model = resolve(forecast)
+    cases = _cases(baseline, followup, bounds, _used(columns, [model]), clusters, folds, seed)
     index = next((s.index for s in (baseline, followup) if isinstance(s, pd.Series)), None)
-    return pd.DataFrame(Evaluation(cases, level).table(resolve(forecast)), index=index, copy=False)
+    return pd.DataFrame(Evaluation(cases, level).table(model), index=index, copy=False)
 
 
 def predict(
     baseline: ArrayLike,
     followup: ArrayLike,
-    forecast: Forecast | str | float,
+    forecast: Any,
     new: ArrayLike,
     *,
     floor: float | None = None,
@@ -76,43 +79,43 @@ def predict(
     offset: float = 0.0,
     columns: Any = None,
     new_columns: Any = None,
+    above: float | None = None,
+    clusters: ArrayLike | None = None,
+    seed: int = 0,
 ) -> pd.DataFrame:
     """The median and central interval for each new case, from the whole cohort.
+
+    Equally likely values give their interval by conformal ranks, so that it has its level however
+    few the cases. An ordinal forecast of few values adds the probability of each, as `p_VALUE`.
 
     Args:
         new: The new baselines.
         new_columns: Their other columns, under the names in the forecast's `columns`.
+        above: Add `p_above`, the probability of a follow-up over this.
 
     The other arguments are those of `evaluate`.
 
-    >>> predict([1, 2, 3, 4], [2, 3, 4, 6], "additive", [10]).to_dict("records")
+    >>> predict([1, 2, 3, 4], [2, 3, 4, 6], "additive", [10], level=0.6).to_dict("records")
     [{'median': 11.0, 'lower': 11.0, 'upper': 12.0}]
     """
     level = proportion(level, "level")
     bounds = Bounds(floor=floor, ceiling=ceiling, scale=scale, offset=offset)
-    cases, x = gather(baseline, followup, bounds, columns=columns), numbers(new, "new")
+    model, x = resolve(forecast), numbers(new, "new")
+    cases = _cases(baseline, followup, bounds, _used(columns, [model]), clusters, None, seed)
     enough_cases(max(len(x), 2))
     bounds.admit(x, "new[{}]".format)
-    targets = Cases(x, x * np.nan, bounds, np.arange(len(x)), as_columns(new_columns, new, len(x)))
-    found = predictions(cases, resolve(forecast), targets, level)
+    named = as_columns(_among(new_columns, [*cases.columns, *model.given]), new, len(x))
+    targets = Cases(x, x * np.nan, bounds, np.arange(len(x)), named)
+    limit = None if above is None else number(above, "above")
+    found, _ = predictions(cases, model, targets, level, limit)
     return found.set_axis(new.index) if isinstance(new, pd.Series) else found
-
-
-def predictions(cases: Cases, forecast: Forecast, new: Cases, level: float) -> pd.DataFrame:
-    # Equal cases have equal forecasts, and whole-number scales have few distinct ones.
-    distinct = pd.DataFrame(dict(enumerate([new.baseline, *new.columns.values()])))
-    kind = distinct.groupby(list(distinct), sort=False, observed=True).ngroup().to_numpy()
-    evaluation = Evaluation(new.part(np.unique(kind, return_index=True)[1]), level, cases)
-    found = np.array(evaluation.measure(forecast, partial(_quantiles, level)))
-    lower, median, upper = require_finite(found)[:, kind]
-    return pd.DataFrame({"median": median, "lower": lower, "upper": upper})
 
 
 def contrast(
     baseline: ArrayLike,
     followup: ArrayLike,
-    first: Forecast | str | float,
-    second: Forecast | str | float,
+    first: Any,
+    second: Any,
     *,
     seed: int,
     resamples: int = REFITTED_RESAMPLES,
@@ -148,10 +151,11 @@ def contrast(
     bounds = Bounds(floor=floor, ceiling=ceiling, scale=scale, offset=offset)
     if folds == "auto":
         folds = FOLDS if np.size(baseline) > LARGE else None
-    cases = _cases(baseline, followup, bounds, columns, clusters, folds, seed)
+    pair = Pair(resolve(first), resolve(second), score)
+    cases = _cases(baseline, followup, bounds, _used(columns, pair.both), clusters, folds, seed)
     evaluation = Evaluation(cases, proportion(forecast_level, "forecast_level"))
     rule = Rule(seed, resamples, confidence=level, groups=GROUPS if folds else None, tie=tie)
-    return Contrasts(evaluation, [Pair(resolve(first), resolve(second), score)], rule).at()[0]
+    return Contrasts(evaluation, [pair], rule).at()[0]
 
 
 def _cases(
@@ -163,5 +167,19 @@ def _cases(
     )
 
 
-def _quantiles(level: float, found: Scorable, observed: Floats) -> Floats:
-    return np.array([found.quantile(p) for p in central(level)])
+def _used(columns: Any, forecasts: Sequence[Forecast]) -> Any:
+    """Only the columns that those forecasts use, so that a blank in another does not matter."""
+    if not isinstance(columns, pd.DataFrame | Mapping) or any(f.columns is None for f in forecasts):
+        return columns
+    names = [name for f in forecasts for name in f.columns or () if name not in f.given]
+    known = list(map(str, columns))
+    for name in names:
+        if name not in known:
+            raise Refusal(f"A forecast needs the column {name!r}.{suggest(name, known)}")
+    return _among(columns, names)
+
+
+def _among(columns: Any, names: Sequence[str]) -> Any:
+    if not isinstance(columns, pd.DataFrame | Mapping):
+        return columns
+    return {name: values for name, values in columns.items() if str(name) in names}

@@ -10,6 +10,7 @@ from twowave.core.arguments import Floats, Indices, number, numbers
 from twowave.errors import Refusal
 
 SCORES = ("crps", "absolute_error", "interval_score")
+FEW_VALUES = 12  # a measure with no more is a short scale, whose values can all be listed
 EPSILON = float(np.finfo(np.float64).eps)
 
 

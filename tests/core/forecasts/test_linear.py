@@ -83,7 +83,9 @@ def test_new_cases(kind, bounds):
     old, new = (pd.DataFrame(COLUMNS)[part] for part in (slice(20), slice(20, None)))
     forecast = Linear(**KINDS[kind][0])
     found = predict(X[:20], Y[:20], forecast, X[20:], columns=old, new_columns=new, **bounds)
-    expected = [quantiles(literal(kind, bounds, i, np.arange(20))) for i in range(20, N)]
+    expected = [
+        definitions.prediction(literal(kind, bounds, i, np.arange(20))) for i in range(20, N)
+    ]
     np.testing.assert_allclose(found, expected)
 
 
