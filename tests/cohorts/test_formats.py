@@ -1,6 +1,7 @@
 """Files as people save them give the clean file's values, or a message that names the cause."""
 
 import csv
+import gzip
 
 import numpy as np
 import pandas as pd
@@ -103,3 +104,57 @@ def test_a_file_past_the_limit(files):
     with (path := files.folder / "data.csv").open("wb") as file:
         file.truncate(600_000_000)
     assert "600 MB is past the limit of 500 MB" in files.refusal(path)
+
+
+def test_a_transport_file_that_is_cut_short(files):
+    pyreadstat.write_xport(files.wide, path := files.folder / "data.xpt")
+    whole = path.read_bytes()
+    for lost in [1, 19, 80, 100, 160]:
+        assert "cut short" in files.refusal(files.save(whole[:-lost], "data.xpt"))
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta"])
+def test_other_files_that_are_cut_short(files, suffix):
+    getattr(pyreadstat, f"write_{suffix}")(files.wide, path := files.folder / f"data.{suffix}")
+    assert "cannot be read as" in files.refusal(files.save(path.read_bytes()[:-120], path.name))
+
+
+@pytest.mark.parametrize("version", [5, 8])
+def test_a_transport_file_with_two_tables(files, version):
+    path = files.folder / "data.xpt"
+    pyreadstat.write_xport(files.wide, path, file_format_version=version)
+    assert files.is_clean(files.read(path))
+    path.write_bytes(path.read_bytes() + path.read_bytes()[240:])
+    assert "two tables" in files.refusal(path)
+
+
+@pytest.mark.parametrize("kind", ["parquet", "feather"])
+def test_columnar_files(files, monkeypatch, kind):
+    table = TABLE.assign(post=TABLE["post"].mask(TABLE.index == 2) / 7).set_index("id")
+    getattr(table, f"to_{kind}")(path := files.folder / f"data.{kind}")
+    waves = files.read(path)
+    assert waves.ids == TABLE["id"].tolist()
+    np.testing.assert_equal(waves.followup, table["post"].to_numpy())
+    assert "cannot be read as" in files.refusal(files.save(path.read_bytes()[:-50], "cut"))
+    monkeypatch.setattr(pd, f"read_{kind}", lambda _: __import__("no_such_engine"))
+    assert "save it as CSV" in files.refusal(path)
+
+
+def test_compressed_text(files):
+    packed = gzip.compress(files.csv.encode("utf-16"))
+    assert files.is_clean(files.read(files.save(packed, "data.csv.gz")))
+    assert "gzip" in files.refusal(files.save(packed[:-9], "data.csv.gz"))
+
+
+@pytest.mark.parametrize(("suffix", "name"), [("rds", "R data"), ("RDA", "R d"), ("xz", "archive")])
+def test_a_format_that_is_not_read_is_named(files, suffix, name):
+    message = files.refusal(files.save(gzip.compress(b"X\n\0\0\0\3"), f"data.{suffix}"))
+    assert name in message and "CSV" in message and "encoding" not in message
+
+
+def test_columns_parted_by_spaces(files):
+    aligned = files.wide.to_string(index=False)
+    quoted = files.wide.to_csv(index=False, sep=" ", quoting=csv.QUOTE_NONNUMERIC)
+    for text in (aligned, quoted):
+        assert files.is_clean(files.follow(text, cause="spaces"))
+    assert "row 3: 2 cells" in files.refusal(aligned.replace("61", "  "), "--separator ' '")

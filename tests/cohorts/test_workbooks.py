@@ -4,6 +4,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from msgspec.structs import replace
+
+from twowave.cohorts import reader
+from twowave.errors import Refusal
 
 
 def workbook(files, table, edit, **place):
@@ -69,3 +73,48 @@ def test_a_far_cell_that_is_only_formatted(files):
         sheet.cell(1_048_576, 78).font = openpyxl.styles.Font(bold=True)
 
     assert files.is_clean(files.read(workbook(files, files.wide, bold)))
+
+
+@pytest.mark.parametrize(
+    ("saved", "on_load", "stops"), [("00", True, True), ("00", False, False), ("07", True, False)]
+)
+def test_formulas_that_were_saved_as_zero(files, saved, on_load, stops):
+    def edit(sheet):
+        sheet.parent.calculation.fullCalcOnLoad = on_load
+        sheet["C5"], sheet["C6"] = 1000, 1001
+
+    with zipfile.ZipFile(path := workbook(files, files.wide, edit)) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    with zipfile.ZipFile(path, "w") as book:
+        for name, part in parts.items():
+            for old, new in enumerate(saved, 1000):
+                part = part.replace(f"<v>{old}</v>".encode(), f"<f>B5</f><v>{new}</v>".encode())
+            book.writestr(name, part)
+    if stops:
+        assert "row 5: 'post' holds a formula" in files.refusal(path)
+    else:
+        assert files.read(path).followup[3:5].tolist() == list(map(int, saved))
+
+
+def in_percent(files, table, form, cells="B2:C15"):
+    def edit(sheet):
+        for cell in (cell for row in sheet[cells] for cell in row):
+            cell.number_format = form
+
+    return workbook(files, table, edit)
+
+
+@pytest.mark.parametrize("form", ["0%", "0.00%", "#,##0.0 %"])
+def test_percent_cells_are_read_as_shown(files, form):
+    table = files.wide.assign(pre=files.wide["pre"] / 100, post=files.wide["post"] / 100)
+    waves = files.read(in_percent(files, table, form))
+    assert files.is_clean(waves) and waves.unit == "%"
+    old = replace(waves.data, as_shown=False, value_unit=None)
+    assert reader.read(files.folder, old).baseline[0] == 0.52
+    with pytest.raises(Refusal, match="holds a fraction"):
+        reader.read(files.folder, replace(old, value_unit="%"))
+    assert "not every value" in files.refusal(in_percent(files, table, form, "B2:B15"))
+
+
+def test_a_percent_sign_that_is_mere_text(files):
+    assert files.is_clean(files.read(in_percent(files, files.wide, '0"%"')))

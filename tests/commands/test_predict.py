@@ -65,11 +65,11 @@ def test_predict_under_a_study_plan(project):
 def test_a_new_plan_predicts_with_its_covariates_and_spread(tmp_path, capsys):
     table = people().assign(arm=["a", "b"] * 20)
     plan, file = locked(tmp_path, table, "--covariate", "arm"), tmp_path / "new.csv"
-    file.write_text("pre,arm\n40,b\n60,\n-30,a\n")
+    file.write_text("pre,arm\n40,b\n60,\n-30.5,a\n")
     found = predicted(capsys, plan, file, "--extrapolate")
     model = twowave.Linear(covariates=table[["arm"]], spread="baseline")
     expected = twowave.predict(
-        table.pre, table.post, model, [40, -30], new_columns={"arm": ["b", "a"]}
+        table.pre, table.post, model, [40, -30.5], new_columns={"arm": ["b", "a"]}
     )
     np.testing.assert_allclose(found.loc[[0, 2], list(expected)], expected)
     assert found["median"].isna().tolist() == [False, True, False]

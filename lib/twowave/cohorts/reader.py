@@ -9,8 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
-from twowave.cohorts import cells, codes, covariates, numbers
-from twowave.cohorts import columns as tables
+from twowave.cohorts import cells, codes, covariates, numbers, tables
 from twowave.cohorts.formats import Absent
 from twowave.cohorts.people import Flow, People
 from twowave.cohorts.visits import Mask, Visits
@@ -194,7 +193,7 @@ def _waves(files: list[Visits], columns: Sequence[str], predictions: Sequence[st
         first.unit,
         people.flow,
         origins,
-        {number: word for file in reversed(files) for number, word in file.answers.items()},
+        dict(sorted((files[-1].answers | first.answers).items())),
         levels,
     )
     if waves.data.answers in numbers.YES_NO:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from twowave.cohorts import cells, codes, numbers, summaries
-from twowave.cohorts.columns import FIRST, Columns
+from twowave.cohorts.tables import FIRST, Table
 from twowave.core.arguments import Floats, Indices
 from twowave.errors import Refusal, suggest
 
@@ -18,7 +18,7 @@ Mask = NDArray[np.bool_]
 class Visits:
     """The rows of a table. `measures` gives the column of each wave that it holds."""
 
-    def __init__(self, table: Columns, measures: dict[str, str], *, lenient: bool) -> None:
+    def __init__(self, table: Table, measures: dict[str, str], *, lenient: bool) -> None:
         self.table, self.measures, self.size = table, measures, len(table.rows)
         data = table.data
         self.wave = data.wave if data.wave in table.cells else None

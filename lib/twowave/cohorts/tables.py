@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from twowave.cohorts import formats, headers
+from twowave.cohorts import formats, headers, workbooks
 from twowave.cohorts.cells import NO_VALUE, UNSAVED, is_number, text, words
-from twowave.cohorts.formats import Reading, Row
+from twowave.cohorts.formats import Row, Source
 from twowave.core.arguments import Indices
 from twowave.errors import Refusal
 from twowave.limits import MAX_ROWS
@@ -24,7 +24,7 @@ _ID = re.compile(r"id$|\b(id|no|nr|num|number|subject|participant|person|patient
 
 
 @dataclass
-class Columns:
+class Table:
     """The cells of the declared columns, under the plan's names, with the row of each."""
 
     path: Path
@@ -69,31 +69,33 @@ def read(
     optional: Sequence[str],
     measures: Sequence[str],
     taken_sheet: str | None = None,
-) -> Columns:
+) -> Table:
     """The columns in `names`, and those in `optional` that the file has."""
     keys = set(map(words, [*names, *optional]))
     with formats.long_cells():
-        readings = formats.readings(path, data, lambda name: words(name) in keys)
-        if taken_sheet is not None:
-            readings = [one for one in readings if one.settings["sheet"] != taken_sheet]
-        reading, header_row, header = headers.find(path, readings, data, names, optional)
+        if formats.is_workbook(path):
+            sheets = workbooks.sheets(path, data)
+            sources = [sheet for sheet in sheets if sheet.settings["sheet"] != taken_sheet]
+        else:
+            sources = formats.sources(path, data, lambda name: words(name) in keys)
+        source, header_row, header = headers.find(path, sources, data, names, optional)
         found = {name: headers.place(path, header, name) for name in [*names, *optional]}
         places = {name: place for name, place in found.items() if place is not None} | {FIRST: 0}
-        labels = {name: reading.labels.get(header[place], {}) for name, place in places.items()}
+        labels = {name: source.labels.get(header[place], {}) for name, place in places.items()}
 
-        rows = islice(reading.rows(), header_row, None)
+        rows = islice(source.rows(), header_row, None)
         opening = list(islice(rows, 2))
         skip = headers.qualtrics_rows(header, opening) if data.skip_rows is None else data.skip_rows
-        used = replace(data, **reading.settings, header_row=header_row, skip_rows=skip)
-        table = Columns(path, used, header, places, labels)
+        used = replace(data, **source.settings, header_row=header_row, skip_rows=skip)
+        table = Table(path, used, header, places, labels)
         body = islice(enumerate(chain(opening, rows), header_row + 1), skip, None)
         measured = [places[name] for name in measures if name in places]
         _fill(table, body, measured)
-    _complete_sheet(table, reading, measured)
+    _complete_sheet(table, source, measured)
     return table
 
 
-def _fill(table: Columns, body: Iterator[tuple[int, Row]], measured: list[int]) -> None:
+def _fill(table: Table, body: Iterator[tuple[int, Row]], measured: list[int]) -> None:
     path, data, size = table.path, table.data, len(table.header)
     width = 1 + max(place for place, cell in enumerate(table.header) if text(cell))
     taken = sorted(set(table.places.values()))
@@ -114,16 +116,10 @@ def _fill(table: Columns, body: Iterator[tuple[int, Row]], measured: list[int]) 
                 table.left_out += 1
                 leave_out.remove(number)
                 continue
-            alone = width > 1 and not any(map(text, row[1:]))
-            if alone and _is_note(row, apart=bool(numbers) and number > numbers[-1] + 1):
+            if width > 1 and _is_note(row, apart=bool(numbers) and number > numbers[-1] + 1):
                 table.notes += 1
                 continue
-            if any(map(text, row[size:])):
-                named = f"; if each row starts with its name, pass {data.advice('row_names', True)}"
-                raise Refusal(
-                    f"{path}, row {number}: {len(row)} cells under {size} column names. Quote any "
-                    f"value that holds a separator{named * (len(longer) == len(numbers))}."
-                )
+            _require_no_shift(table, number, row, width, all_longer=len(longer) == len(numbers))
             if len(row) > size:
                 longer.append(row[:2])
             row = [*row, *[""] * (size - len(row))]
@@ -147,15 +143,32 @@ def _fill(table: Columns, body: Iterator[tuple[int, Row]], measured: list[int]) 
     table.cells = {name: by_place[place] for name, place in table.places.items()}
 
 
+def _require_no_shift(table: Table, number: int, row: Row, width: int, *, all_longer: bool) -> None:
+    data, size = table.data, len(table.header)
+    if len(row) > size and any(map(text, row[size:])):
+        remedy = "Quote any value that holds a separator"
+        if all_longer:
+            remedy += f"; if each row starts with its name, pass {data.advice('row_names', True)}"
+    elif data.separator == " " and data.as_shown and len(row) - (not row[-1]) < width:
+        remedy = "Spaces do not show which is blank, so write NA for it"
+    else:
+        return
+    raise Refusal(
+        f"{table.path}, row {number}: {len(row)} cells under {size} column names. {remedy}."
+    )
+
+
 def _is_note(row: Row, *, apart: bool) -> bool:
     """Whether a row's only cell is a comment, a rule or a footnote, and not a case's id."""
     cell = text(row[0])
+    if any(map(text, row[1:])):
+        return False
     if cell.startswith("#") or not any(character.isalnum() for character in cell):
         return True
     return " " in cell and (apart or len(row) == 1)
 
 
-def _require_one_row(table: Columns, number: int, row: Row, measured: list[int]) -> None:
+def _require_one_row(table: Table, number: int, row: Row, measured: list[int]) -> None:
     """A note may run over several lines, but those lines do not look like rows of the table."""
     separator, shift = table.data.separator or ",", bool(table.data.row_names)
     lines = [line.split(separator)[shift:] for line in separator.join(row).splitlines()]
@@ -170,7 +183,7 @@ def _require_one_row(table: Columns, number: int, row: Row, measured: list[int])
         )
 
 
-def _has_row_names(table: Columns, rows: list[Row]) -> bool:
+def _has_row_names(table: Table, rows: list[Row]) -> bool:
     """Whether the ids seem to stand one column too far right, or a count stands under no id."""
     first, second = ([text(row[place]) for row in rows] for place in (0, 1))
 
@@ -185,18 +198,23 @@ def _has_row_names(table: Columns, rows: list[Row]) -> bool:
     return counts(second) or (counts(first) and not is_id) or (names and all(map(is_number, first)))
 
 
-def _complete_sheet(table: Columns, reading: Reading, measured: list[int]) -> None:
-    """Repeat a label down the cells merged with it, and mark the formulas that have no value."""
-    if not reading.merged and not reading.unsaved:
+def _complete_sheet(table: Table, source: Source, measured: list[int]) -> None:
+    """Repeat merged labels, show percent cells as such, and mark formulas that have no value."""
+    if not (source.merged or source.unsaved or source.percent):
         return
     position = {row: at for at, row in enumerate(table.rows.tolist())}
     names = {place: name for name, place in table.places.items() if name != FIRST}
-    for (top, place), (bottom, _) in reading.merged:
+    for (top, place), (bottom, _) in source.merged:
         if place in names and place not in measured and top in position:
             cells = table.cells[names[place]]
             for row in filter(position.__contains__, range(top, bottom + 1)):
                 cells[position[row]] = cells[position[top]]
-    for row, place in reading.unsaved:
+    for row, place in source.percent if table.data.as_shown else []:
+        if place in names and row in position:
+            cells, at = table.cells[names[place]], position[row]
+            if type(cells[at]) is float:
+                cells[at] = f"{100 * cells[at]:.15g}%"
+    for row, place in source.unsaved:
         if place in names and row in position:
             if place not in measured:
                 raise Refusal(f"{table.where(names[place], position[row])} holds {NO_VALUE}")
