@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from twowave.commands.lock import lock as lock
+    from twowave.commands.run import run as run
     from twowave.core.forecasts.linear import Linear as Linear
     from twowave.core.forecasts.ordinal import Ordinal as Ordinal
     from twowave.core.intervals.bootstrap import bootstrap_interval as bootstrap_interval
@@ -24,6 +26,8 @@ __version__ = "0.3.0"
 
 # Loaded on first use, so that the command line starts without NumPy or pandas.
 _NAMES = {
+    "commands.lock": ["lock"],
+    "commands.run": ["run"],
     "core.forecasts.linear": ["Linear"],
     "core.forecasts.ordinal": ["Ordinal"],
     "core.intervals.bootstrap": ["bootstrap_interval"],

@@ -6,7 +6,7 @@ import pytest
 
 from support import Folder, edit, locked, people, snapshot, twowave
 from twowave import __version__
-from twowave.results import boxes, verifying
+from twowave.results import comparing
 from twowave.results.result import read_any
 
 PAGE, RESULT, AUDIT = (
@@ -67,15 +67,15 @@ def test_a_plan_or_data_that_is_not_the_locked_one(sent, tmp_path, capsys, file,
 
 
 @pytest.mark.parametrize(("release", "status"), [("0.1.0", "DIFFERS"), ("99.0.0", "NOT CHECKED")])
-def test_a_result_cannot_hide_behind_another_release(sent, release, status):
-    stored = read_any(sent / "trial/rendered/trial")
-    assert verifying.origin(stored, __version__) is None
-    stored.packages["twowave"] = release
-    assert verifying.origin(stored, __version__)[0] == status
+def test_a_result_cannot_hide_behind_another_release(sent, tmp_path, capsys, release, status):
+    folder = shutil.copytree(sent, tmp_path / "received")
+    edit(folder / RESULT, f'"twowave": "{__version__}', f'"twowave": "{release}')
+    (folder / "data.csv").unlink()  # so that no kernel starts
+    assert any(f.startswith(status) and release in f for f in findings(folder, capsys, 1))
 
 
 def test_a_page_must_show_its_amendments(sent):
     stored = read_any(sent / "trial/rendered/trial")
-    assert boxes.disagreement(stored) is None
+    assert comparing.misstatement(stored) is None
     stored.amendments.append({"reason": "Tidied", "can_move_verdict": True})
-    assert "leaves out an amendment" in boxes.disagreement(stored)
+    assert "leaves out an amendment" in comparing.misstatement(stored)

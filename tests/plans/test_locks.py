@@ -65,12 +65,12 @@ def test_a_lock_must_pin_exactly_the_inputs(tmp_path, entries, cause):
         guards.locked_plan(plan, msgspec.structs.replace(lock, input_sha256=inputs))
 
 
-def test_the_advice_on_a_changed_or_missing_file_works(tmp_path):
+def test_data_may_change_its_line_ends_or_move_beside_the_plan(tmp_path, capsys):
     plan, data = locked(tmp_path, people()), tmp_path / "data.csv"
     content = data.read_bytes()
     data.write_bytes(content.replace(b"\n", b"\r\n"))
-    with pytest.raises(ValueError, match="only in its line ends: it was locked with LF"):
-        opened(plan)
+    assert len(opened(plan).cohort) == 40
+    assert twowave("lock", plan) == 0 and "Already locked" in capsys.readouterr().out
     data.unlink()
     with pytest.raises(ValueError, match="may also be put beside the plan"):
         opened(plan)

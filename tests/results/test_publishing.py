@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -41,3 +42,24 @@ def test_a_private_file_stays_private(tmp_path):
     publish({tmp_path / "a": b"one"}, private=[tmp_path / "a"])
     publish({tmp_path / "a": b"two"})
     assert (tmp_path / "a").stat().st_mode & 0o777 == 0o600
+
+
+def test_git_takes_no_private_file_and_a_users_own_rules_stay(tmp_path):
+    def git(*words):
+        return subprocess.check_output(["git", *words], cwd=tmp_path, text=True).splitlines()
+
+    (tmp_path / ".gitignore").write_bytes(b"mine.txt")
+    (tmp_path / ".gitattributes").write_bytes(b"* text=auto\r\n")
+    names = ["a [1] #.csv", "figures/b c.svg", "result.json"]
+    for _ in range(2):
+        publish({tmp_path / name: b"x\n" for name in names}, [tmp_path / names[0]])
+    (tmp_path / "mine.txt").touch()
+    git("init", "-q")
+    assert git("ls-files", "-o", "--exclude-standard") == [
+        ".gitattributes",
+        ".gitignore",
+        *names[1:],
+    ]
+    kinds = [line.split()[-1] for line in git("check-attr", "text", *names, "mine.txt")]
+    assert kinds == ["unset", "unset", "unset", "auto"]
+    assert len((tmp_path / ".gitignore").read_bytes().splitlines()) == 2

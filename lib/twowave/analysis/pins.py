@@ -1,7 +1,7 @@
 """A lock's private record of each case, by which it can later say how many changed.
 
 Locks are deposited, so this goes in a file of its own. It holds every number that the plan uses,
-and a digest in place of each id and label.
+a digest in place of each id and label, and a copy of the lock in case that is lost.
 """
 
 import hashlib
@@ -9,15 +9,17 @@ import io
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from twowave.cohorts.reader import Waves
-from twowave.plans import locks
+from twowave.errors import Refusal
+from twowave.plans import documents, locks
+from twowave.plans.locks import Lock
 
-FILE = "lock.private.npz"
 Pins = dict[str, NDArray]  # "cohort/column" -> a value for each person
 
 
@@ -39,19 +41,22 @@ def of(cohorts: Mapping[str, Waves]) -> Pins:
     return pins
 
 
-def dumps(pins: Pins) -> bytes:
-    file = io.BytesIO()
-    np.savez(file, np.array(list(pins), str), *pins.values())
+def dumps(pins: Pins, lock: Lock) -> bytes:
+    file, every = io.BytesIO(), pins | {"lock": np.array(locks.dumps(lock).encode())}
+    np.savez(file, np.array(list(every), str), *every.values())
     return file.getvalue()
 
 
-def load(path: Path, sha256: str) -> Pins | None:
-    """None if the file is gone, or is not the one that the lock names."""
-    if not path.is_file() or locks.file_sha256(path) != sha256:
-        return None
-    with np.load(path) as file:
-        names, *arrays = file.values()
-    return dict(zip(names.tolist(), arrays, strict=True))
+def load(path: Path) -> tuple[Pins, Lock | None]:
+    """The cases and, unless an earlier release wrote the file, the copy of the lock."""
+    try:
+        with np.load(path, allow_pickle=False) as file:
+            names, *arrays = file.values()
+        pins = dict(zip(names.tolist(), arrays, strict=True))
+    except (ValueError, TypeError, EOFError, BadZipFile):
+        raise Refusal(f"{path} is damaged, or holds objects. Move it away.") from None
+    copy = pins.pop("lock").item().decode() if "lock" in pins else None
+    return pins, documents.parse(copy, Lock, path) if copy else None
 
 
 def compare(old: Pins, new: Pins, cohort: str, *, filling: bool) -> dict[str, int]:

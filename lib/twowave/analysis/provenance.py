@@ -10,7 +10,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from twowave import __version__
-from twowave.plans import history, locks
+from twowave.plans import amendments, locks
 from twowave.plans.documents import FORMAT_VERSION
 from twowave.plans.locks import Lock
 from twowave.plans.plan import Plan
@@ -70,7 +70,8 @@ class Provenance:
         if self.out:
             ownership.require_own(self.out / name, self.lock, locked_run=self.locked)
             every = {"result.json": result.dumps().encode(), **files}
-            publish({self.out / name / file: content for file, content in every.items()})
+            private = [] if self.public_ids else [self.out / name / file for file in files]
+            publish({self.out / name / file: content for file, content in every.items()}, private)
 
     @property
     def hashes(self) -> dict[str, str]:
@@ -87,7 +88,7 @@ class Provenance:
                     for c in change.changes
                 ]
             if not change.earlier_verdict:
-                entry |= history.earlier(self.earlier_verdicts.get(change.before, []))
+                entry |= amendments.earlier(self.earlier_verdicts.get(change.before, []))
             found.append(entry)
         return found
 

@@ -48,6 +48,7 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> Run:
             Check.of(bool(plan.data.id), "No id is repeated", unless="the plan names no id column"),
             Check.of(bounded, "Every value is within the bounds", unless="the plan declares none"),
         ],
+        cautions=soundness.cautions(plan_file, plan, stored, cohorts),
         earlier_verdicts=msgspec.convert(given.get("earlier_verdicts", {}), dict[str, list[str]]),
         out=path(given, "out"),
         sensitivity=f"{plan.name}-sensitivity",

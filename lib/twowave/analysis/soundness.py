@@ -1,5 +1,6 @@
 """Reading a plan's cohorts, and refusing those that it cannot be carried out on."""
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ import pandas as pd
 
 from twowave.analysis import forecasting
 from twowave.cohorts import cohort as cohorts
-from twowave.cohorts import reader
+from twowave.cohorts import reader, screen
 from twowave.cohorts.cohort import Cohort
 from twowave.cohorts.reader import Waves
 from twowave.core.arguments import Floats
@@ -18,7 +19,9 @@ from twowave.core.cases import Cases
 from twowave.core.evaluation import Evaluation
 from twowave.core.fits.least_squares import LeastSquares
 from twowave.errors import Refusal, listing
+from twowave.plans import guards
 from twowave.plans.data import Data
+from twowave.plans.locks import Lock
 from twowave.plans.plan import CohortPlan, Plan
 
 # No honest covariate leaves this little of what the baseline cannot explain.
@@ -36,6 +39,42 @@ def read_all(folder: Path, plan: CohortPlan) -> dict[str, Cohort]:
     return {k: cohorts.complete(read(folder, plan, data)) for k, data in plan.cohorts.items()}
 
 
+def read_so_far(folder: Path, plan: CohortPlan) -> dict[str, Waves]:
+    """Each cohort that has a file yet, if it is fit to be locked."""
+    found = {}
+    for key, data in plan.cohorts.items():
+        paths = data.paths(folder)
+        if paths[0].exists() or not data.later:
+            for path in paths[:1] if data.later else paths:
+                guards.require_input(path)
+            found[key] = read(folder, plan, data)
+            screen.require_no_codes(found[key])
+    require_sound(plan, found)
+    return found
+
+
+def awaited(plan: CohortPlan, waves: Mapping[str, Waves]) -> list[str]:
+    """The cohorts that have no outcomes yet."""
+    return [k for k in plan.cohorts if k not in waves or np.isnan(waves[k].followup).all()]
+
+
+def wild(plan: Plan, waves: Waves) -> list[str]:
+    return screen.wild(waves, plan.offset if plan.scale == "log" else None)
+
+
+def cautions(
+    plan_file: Path, plan: CohortPlan, lock: Lock, found: Mapping[str, Cohort]
+) -> list[str]:
+    """What an earlier release's lock let through, and this one's would not."""
+    said = [_overlap(found["data"], found["validation"])] if "validation" in found else []
+    if names := [*lock.history.unpinned, *guards.unpinned(plan_file, plan, lock)]:
+        said.append(
+            f"The notebook uses {listing(names)}, which was left unpinned when the plan was first "
+            "locked. A change there could have moved the verdict with no amendment."
+        )
+    return [caution for caution in said if caution]
+
+
 def admit(waves: Waves, plan: Plan) -> None:
     """Every value must be within the plan's bounds, and on the scale of each forecast."""
     bounds = Bounds(**plan.bounds_and_scale)
@@ -50,8 +89,9 @@ def admit(waves: Waves, plan: Plan) -> None:
             scaled[entry.name].admit(waves.columns[column], name, limits=False)
 
 
-def require_sound(plan: Plan, found: Mapping[str, Cohort]) -> None:
+def require_sound(plan: CohortPlan, waves: Mapping[str, Waves]) -> None:
     """What a run would refuse later, or must never score. No forecast is scored."""
+    found = {k: cohorts.complete(w) for k, w in waves.items() if k not in awaited(plan, waves)}
     forecasts = forecasting.forecasts(plan)
     cases = {key: forecasting.cases(plan, cohort) for key, cohort in found.items()}
     for each in cases.values():
@@ -62,8 +102,8 @@ def require_sound(plan: Plan, found: Mapping[str, Cohort]) -> None:
         forecast.check(forecast.prepare(cases["data"]))
         if "validation" in cases:
             Evaluation(cases["validation"], fitted_to=cases["data"]).prepared(forecast)
-    if "validation" in found:
-        _refuse_overlap(found["data"], found["validation"])
+    if "validation" in found and (overlap := _overlap(found["data"], found["validation"])):
+        raise Refusal(f"{overlap} Part the two with `where`, or by their waves.")
 
 
 def _refuse_disguise(cases: Cases) -> None:
@@ -109,13 +149,35 @@ def _refuse_leak(names: list[str]) -> None:
     )
 
 
-def _refuse_overlap(first: Cohort, second: Cohort) -> None:
+def _overlap(first: Cohort, second: Cohort) -> str:
     """The same people may come back, but not with outcomes that were fitted to."""
-    earlier = set(zip(first.ids, first.baseline, first.followup, strict=True))
-    later = zip(second.ids, second.baseline, second.followup, strict=True)
-    shared, same = len(set(first.ids) & set(second.ids)), sum(case in earlier for case in later)
-    if same == shared >= 5:
-        raise Refusal(
-            f"{same:,} cases of the validation cohort are also, with the same two values, among "
-            "those that the forecasts are fitted to. Part the two with `where`, or by their waves."
-        )
+    one, other = (list(zip(c.baseline, c.followup, strict=True)) for c in (first, second))
+    by_id = dict(zip(first.ids, one, strict=True))
+    shared = [(by_id[k], pair) for k, pair in zip(second.ids, other, strict=True) if k in by_id]
+    smaller, larger = map(Counter, sorted([one, other], key=len))
+    # Under one id: far fewer cases differ than would if the ids were shuffled.
+    differing = sum(was != now for was, now in shared)
+    by_chance = sum(1 - (smaller[was] + larger[was]) / (len(one) + len(other)) for was, _ in shared)
+    repeated = len(shared) - differing
+    if not (by_chance >= 4 and differing <= by_chance / 20):
+        repeated = (smaller & larger).total() if _copied(smaller, larger) else 0
+    if not repeated:
+        return ""
+    return (
+        f"{repeated:,} cases of the validation cohort are repeated, with the same two values, "
+        "among those that the forecasts are fitted to."
+    )
+
+
+def _copied(smaller: Counter, larger: Counter) -> bool:
+    """Whether two cohorts' pairs of values agree past all chance, whatever their ids."""
+    # The pairs seen twice in one cohort say how many seen once should recur by chance in another.
+    changed = {pair: count for pair, count in larger.items() if pair[0] != pair[1]}
+    recurring = sum(count == 1 and pair in smaller for pair, count in changed.items())
+    twice = sum(count == 2 for count in changed.values())
+    expected = 2 * (twice + 1) * smaller.total() / larger.total()
+    # On a short scale every pair recurs, but its two counts differ by about their root.
+    unmatched = (larger - smaller).total()
+    usual = sum(np.sqrt(count / np.pi) for count in larger.values())
+    too_alike = len(larger) >= 12 and unmatched <= usual / 8
+    return too_alike or recurring > 4 + 2 * expected + 3 * np.sqrt(expected)

@@ -4,96 +4,98 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from twowave import __version__
+from twowave.analysis import pins
 from twowave.commands import dispatch
 from twowave.errors import Refusal
 from twowave.plans import guards, locks
 from twowave.plans import plan as plans
-from twowave.plans.locks import Lock
-from twowave.results import verifying
+from twowave.results import comparing
+from twowave.results.comparing import AGREES, DIFFERS, PARTLY, UNCHECKED, Finding
 from twowave.results.result import read_if_there
-from twowave.results.verifying import AGREES, DIFFERS, PARTLY, UNCHECKED
-from twowave.running import statement
 from twowave.running.jobs import Options
-
-Finding = tuple[Path, str, str]
 
 
 def main(options: Namespace) -> int:
     files = [path / "plan.yaml" if path.is_dir() else path for path in options.plans]
     own = [file for file in files if not dispatch.is_study(file)]
-    findings = [finding for file in own for finding in _pinned(file, options.out)]
+    folders = {f: (options.out or f.parent / "rendered") / plans.load(f).name for f in own}
+    found = [finding for file in own for finding in _against_the_lock(file, folders[file])]
+    chosen = Options(options.out, trust=options.trust, starting=lambda _: None)
     try:
-        planned = dispatch.planned(files, Options(options.out, trust=options.trust))
-        made = dispatch.produce(planned, quiet=True)
+        planned = dispatch.planned(files, chosen)
+        made = dispatch.produce(planned, chosen)
     except Refusal as refusal:
         if not own:
             raise
-        findings += [f for file in own for f in _without_running(file, options.out, str(refusal))]
+        found += [each for folder in folders.values() for each in _unrun(folder, str(refusal))]
     else:
-        findings += [
-            (job.plan_file, AGREES, "with its lock")
-            for job in planned
-            if job.plan_file not in own and not job.exploratory
-        ]
-        findings += [(path, *found) for path in made if (found := verifying.compared(path, made))]
-    for path, status, note in findings:
-        print(f"{status:<14} {path}{f': {note}' * bool(note)}")
-    bad = sum(status in (DIFFERS, UNCHECKED) for _, status, _ in findings)
-    partly = sum(status == PARTLY for _, status, _ in findings)
-    calm = (
-        f"Nothing disagrees, but {partly} could be checked only in part."
-        if partly
-        else "All agree."
-    )
-    print(f"{bad} of {len(findings)} files disagree or could not be checked." if bad else calm)
+        study = {job.plan_file: None for job in planned if job.public}
+        found += [Finding(file, AGREES, "with its lock") for file in study]
+        found += comparing.files(made)
+        found += comparing.extras([job.folder if options.out else job.out for job in planned], made)
+    for finding in found:
+        print(f"{finding.status:<14} {finding.path}: {finding.note}")
+    if bad := sum(finding.status in (DIFFERS, UNCHECKED) for finding in found):
+        print(f"{bad} of {len(found)} files disagree or could not be checked.")
+    elif partly := sum(finding.status == PARTLY for finding in found):
+        print(
+            f"The folder agrees in part: nothing disagrees, but {partly} were not wholly compared."
+        )
+    else:
+        print("All agree.")
     return int(bool(bad))
 
 
-def _pinned(file: Path, out: Path | None) -> Iterator[Finding]:
-    """The plan, its inputs, its statement and the release of its result, against the lock."""
-    lock, plan = locks.load(file, Lock), plans.load(file)
-    same = locks.plan_sha256(file) == lock.plan_sha256
-    amended = f", which records {len(lock.amendments)} amendment(s)" * bool(lock.amendments)
-    yield (
-        file,
-        AGREES if same else DIFFERS,
-        f"{'with' if same else 'from'} {locks.beside(file).name}{amended}",
-    )
+def _against_the_lock(file: Path, folder: Path) -> Iterator[Finding]:
+    """The plan, its inputs, its statement, and what its result says that it was made from."""
+    lock, plan = locks.load(file, locks.Lock), plans.load(file)
+
+    def held(path: Path, same: bool, note: str = "the lock") -> Finding:
+        return (
+            Finding(path, AGREES, f"with {note}")
+            if same
+            else Finding(path, DIFFERS, f"from {note}")
+        )
+
+    amended = f", which records {len(lock.amendments)} amendment(s)" if lock.amendments else ""
+    yield held(file, locks.plan_sha256(file) == lock.plan_sha256, locks.beside(file).name + amended)
+    hashes, unpinned = guards.hashes(file, plan, lock), guards.unpinned(file, plan, lock)
     for name, path in guards.inputs(file, plan).items():
-        if not path.is_file():
-            yield path, UNCHECKED, "no such file; it may be put beside the plan"
-        elif guards.input_sha256(path, plan) == lock.input_sha256.get(name):
-            yield path, AGREES, "with the lock"
+        if name not in hashes:
+            yield Finding(path, UNCHECKED, "no such file; it may be put beside the plan")
+        elif name in unpinned:
+            yield Finding(path, PARTLY, "the notebook uses it, but the lock does not pin it")
         else:
-            yield path, DIFFERS, "from the lock"
-    if (path := locks.beside(file, statement.FILE)).is_file() and lock.history:
-        same = locks.file_sha256(path) == lock.history.statement_sha256
-        yield path, *((AGREES, "with the lock") if same else (DIFFERS, "from the lock"))
-    stored = read_if_there((out or file.parent / "rendered") / plan.name)
-    if stored and (found := verifying.origin(stored, lock.locked_with)):
-        yield stored.folder / "result.json", *found
-
-
-def _without_running(file: Path, out: Path | None, why: str) -> Iterator[Finding]:
-    """Where nothing can be computed again, the stored files can still be held to each other."""
-    folder = (out or file.parent / "rendered") / plans.load(file).name
+            yield held(path, hashes[name] == lock.input_sha256.get(name))
+    if (path := locks.beside(file, locks.STATEMENT)).is_file() and lock.history.settings:
+        yield held(path, locks.matches(path, lock.history.statement_sha256))
+    if (path := locks.beside(file, locks.PRIVATE)).is_file():
+        pins.load(path)  # which refuses one that holds anything but plain arrays
+        if locks.file_sha256(path) != lock.history.cases_sha256:
+            yield Finding(path, PARTLY, "it belongs to another lock, and was not used")
     if not (stored := read_if_there(folder)):
-        yield folder / "result.json", UNCHECKED, f"it is missing or unreadable. {why}"
         return
-    lock = locks.load(file, Lock)
+    path, release = folder / "result.json", comparing.release(stored)
     pinned = {"plan": lock.plan_sha256, **lock.input_sha256}
     if any(stored.hashes.get(name) != sha for name, sha in pinned.items()):
-        yield (
-            folder / "result.json",
-            DIFFERS,
-            "it was made from another plan or data than the lock's",
-        )
-    else:
-        yield folder / "result.json", UNCHECKED, f"it cannot be computed again. {why}"
-    audit = folder / "audit.csv"
-    same = audit.is_file() and locks.file_sha256(audit) == stored.hashes.get("audit.csv")
-    yield (
-        audit,
-        *((PARTLY, "it has the hash in result.json") if same else (DIFFERS, "from result.json")),
-    )
-    yield folder / "report.html", *verifying.box(stored, "only its verdict box was read")
+        yield Finding(path, DIFFERS, "it was made from another plan or data than the lock's")
+    # Another release's page is read only in part, so its claim to be one must be possible.
+    elif locks.release(release) < locks.release(lock.locked_with):
+        yield Finding(path, DIFFERS, f"it names twowave {release}, older than its lock's")
+    elif locks.release(release) > locks.release(__version__):
+        yield Finding(path, UNCHECKED, f"install twowave {release}, which made it")
+
+
+def _unrun(folder: Path, why: str) -> Iterator[Finding]:
+    """Where nothing can be computed again, the stored files can still be held to each other."""
+    yield Finding(folder / "result.json", UNCHECKED, f"it cannot be computed again. {why}")
+    if not (stored := read_if_there(folder)):
+        return
+    audit, page = folder / "audit.csv", folder / "report.html"
+    if audit.is_file() and locks.matches(audit, stored.hashes.get(audit.name)):
+        yield Finding(audit, PARTLY, "it has the hash in result.json")
+    elif audit.is_file():
+        yield Finding(audit, DIFFERS, "from its hash in result.json")
+    fault = comparing.misstatement(stored) if page.is_file() else "it is missing"
+    yield Finding(page, DIFFERS if fault else PARTLY, fault or "only its verdict box was read")

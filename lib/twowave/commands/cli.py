@@ -3,7 +3,6 @@
 import argparse
 import gc
 import io
-import logging
 import os
 import signal
 import sys
@@ -38,8 +37,6 @@ def console() -> int:
     for number in STOPS:
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
             signal.signal(number, signal.default_int_handler)
-    for name in ("papermill", "papermill.translators", "traitlets"):
-        logging.getLogger(name).setLevel(logging.CRITICAL)  # every failure is reported once, by us
     # Where JupyterLab is installed, nbformat would spend 0.7 s on this optional parser.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.set_threshold(

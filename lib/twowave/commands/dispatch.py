@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,19 +49,17 @@ def require_room(planned: Sequence[Job]) -> None:
         ownership.require_marked(index, INDEX_MARK)
 
 
-def produce(planned: Sequence[Job], *, quiet: bool = False) -> dict[Path, bytes]:
+def announce(job: Job) -> None:
+    print(f"Running {job.name}", flush=True)
+
+
+def produce(planned: Sequence[Job], options: Options) -> dict[Path, bytes]:
     """Every file of those jobs, with the index of the study if they are part of it."""
-    from importlib import import_module
+    from twowave.running import batch
 
-    from twowave.running import outputs
-
-    indexes = _indexes(planned)
-    files = outputs.produce(
-        planned, lambda: indexes and import_module("twowave.study.index"), quiet=quiet
-    )
-    for path in indexes:
-        files[path] = import_module("twowave.study.index").render(path.parent, files).encode()
-    return files
+    indexes, index = _indexes(planned), partial(import_module, "twowave.study.index")
+    files = batch.produce(planned, options.starting, index if indexes else object)
+    return files | {path: index().render(path.parent, files).encode() for path in indexes}
 
 
 def opened(plan_file: Path, given: Mapping[str, Any]) -> "Run":
@@ -85,4 +85,4 @@ def begin_sensitivity(namespace: Mapping[str, Any]) -> "Run":
 
 
 def _indexes(planned: Sequence[Job]) -> list[Path]:
-    return list(dict.fromkeys(job.out / INDEX for job in planned if job.credit == schedule.CREDIT))
+    return list(dict.fromkeys(job.out / INDEX for job in planned if job.public))

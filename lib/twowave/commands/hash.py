@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from twowave.plans import code, locks
 
-_BY_SUFFIX = {".py": code.module_sha256, ".ipynb": code.notebook_sha256, ".yaml": locks.plan_sha256}
+_BY_SUFFIX = {".py": code.sha256, ".ipynb": code.sha256, ".yaml": locks.plan_sha256}
 
 
 def main(options: Namespace) -> int:

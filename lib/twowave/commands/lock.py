@@ -1,114 +1,165 @@
 """twowave lock"""
 
+import json
+import warnings
 from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from msgspec.structs import replace
+import msgspec
 
+from twowave import __version__
 from twowave.commands import dispatch
 from twowave.errors import Refusal, listing
-from twowave.plans import documents, guards, locks
+from twowave.plans import amendments, documents, guards, locks
 from twowave.plans import plan as plans
-from twowave.plans.locks import Lock
+from twowave.plans.locks import History, Lock
 from twowave.results import ownership
 from twowave.results.publishing import publish
-from twowave.results.result import Result, read_if_there
+from twowave.results.result import Result
 from twowave.running.jobs import Options
 from twowave.study import chain, schedule
 
 
-def main(options: Namespace) -> int:
-    reason = " ".join((options.reason or "").split())
-    study = {file.resolve() for file in options.plans if dispatch.is_study(file)}
-    changed: dict[Path, Lock] = {}
-    files: dict[Path, bytes] = {}
-    for file in options.plans:
-        if file.resolve() not in study and (found := _lock_own(file, reason, options.out)):
-            changed[file] = found[0]
-            files |= found[1]
-    for root in sorted(set(map(chain.root_of, study))):
-        changed |= schedule.relock(root, study, reason, Options(trust=options.trust))
-    files |= {locks.beside(file): locks.dumps(lock).encode() for file, lock in changed.items()}
-    publish(files, private=[path for path in files if path.suffix == ".npz"])
+@dataclass
+class _Locked:
+    locks: dict[Path, Lock] = field(default_factory=dict)  # the new ones, by plan
+    files: dict[Path, bytes] = field(default_factory=dict)  # that go beside them
+    pinned: list[Path] = field(default_factory=list)
+    wild: list[str] = field(default_factory=list)
 
-    for file, lock in changed.items():
-        amended = f", with {len(lock.amendments)} amendment(s)" if lock.amendments else ""
-        print(f"Locked {file}{amended}. Its SHA-256 is {lock.plan_sha256}.")
-        if lock.history and lock.history.steps:
-            print(lock.history.steps[-1])
-    for path in files:
+
+def lock(plan: str | Path, reason: str | None = None) -> None:
+    """Pin a plan and its data, attach outcomes or, with a `reason`, record an amendment.
+
+    A value that stands far from the rest of its wave is named in a warning.
+    """
+    for sentence in _lock_all([Path(plan)], reason, Options()).wild:
+        warnings.warn(sentence, stacklevel=2)
+
+
+def main(options: Namespace) -> int:
+    chosen = Options(options.out, trust=options.trust, starting=dispatch.announce)
+    done = _lock_all(options.plans, options.reason, chosen)
+    for file, new in done.locks.items():
+        amended = f", with {len(new.amendments)} amendment(s)" if new.amendments else ""
+        print(f"Locked {file}{amended}. Its SHA-256 is {new.plan_sha256}.")
+        if new.history.steps:
+            print(new.history.steps[-1])
+    for sentence in done.wild:
+        print(sentence)
+    for path in done.files:
         if path.suffix == ".npz":
             print(f"{path} holds each case's values. Keep it as private as the data.")
-        elif path.suffix == ".html":
-            print(
-                f"Deposit {path} with a registry now. It is what can prove when the plan was "
-                "locked."
-            )
-    print(_next(options, changed, bool(study)))
+        else:
+            print(f"Deposit {path} with a registry now. Only that proves when the plan was locked.")
+    print(_next(options.plans, list(done.locks.values())))
     return 0
 
 
-def _next(options: Namespace, changed: dict[Path, Lock], study: bool) -> str:
-    if not changed:
+def _next(files: Sequence[Path], made: list[Lock]) -> str:
+    if not made:
         return "Already locked; nothing has changed."
-    awaited = {key for lock in changed.values() if lock.history for key in lock.history.waiting}
-    if awaited:
-        names = listing(words for key, words in guards.AWAITED.items() if key in awaited)
-        return f"Next, once {names} are in: {locks.command('lock', *options.plans)}"
-    own = any(name.endswith(".ipynb") for lock in changed.values() for name in lock.input_sha256)
-    return f"Next: {locks.command('run', *([] if study else options.plans), *['--trust'] * own)}"
+    if awaited := sorted({key for new in made for key in new.history.waiting}):
+        names = listing(locks.AWAITED[key] for key in awaited)
+        return f"Next, once {names} are in: {locks.command('lock', *files)}"
+    if any(map(dispatch.is_study, files)):
+        return f"Next: {locks.command('run')}"
+    own = any(name.endswith(".ipynb") for new in made for name in new.input_sha256)
+    return f"Next: {locks.command('run', *files)}{' --trust' if own else ''}"
 
 
-def _lock_own(file: Path, reason: str, out: Path | None) -> tuple[Lock, dict[Path, bytes]] | None:
+def _lock_all(files: Sequence[Path], reason: str | None, options: Options) -> _Locked:
+    reason, done = " ".join((reason or "").split()), _Locked()
+    study = {file.resolve() for file in files if dispatch.is_study(file)}
+    for file in files:
+        if file.resolve() not in study:
+            _lock_own(file, reason, options.out or file.parent / "rendered", done)
+    for root in sorted(set(map(chain.root_of, study))):
+        done.locks |= schedule.relock(root, study, reason, options)
+    texts = {locks.beside(file): locks.dumps(new).encode() for file, new in done.locks.items()}
+    private = [locks.beside(f, locks.PRIVATE) for f in done.locks if not dispatch.is_study(f)]
+    publish(done.files | texts, private, done.pinned)
+    return done
+
+
+def _lock_own(file: Path, reason: str, out: Path, done: _Locked) -> None:
     """Pin the plan and the data, once the data is seen to fit the plan. Nothing is scored."""
-    from twowave.analysis import forecasting, locking, pins
+    from twowave.analysis import history, pins, soundness
     from twowave.running import statement
 
     plan = plans.load(file)
     old = locks.load(file, Lock) if locks.beside(file).exists() else None
-    if old and (old.plan_sha256, old.input_sha256) == (
-        locks.plan_sha256(file),
-        locking.hashes(file, plan),
-    ):
-        return None
-    earlier = _earlier_result(file, plan.name, old, out or file.parent / "rendered")
-    old = old or (locking.recovered(earlier) if earlier else None)
-    now = locking.Present.read(file, plan)
-    lock, private = locking.next_lock(now, old, reason, earlier.decision if earlier else [])
-    files = {locks.beside(file, pins.FILE): private} if now.waves else {}
-    if lock.history and lock.history.waiting:
-        ownership.require_marked(path := locks.beside(file, statement.FILE), statement.MARK)
-        if not old and path.exists() and not ownership.holds(path, lock.plan_sha256):
+    hashes = locks.plan_sha256(file), guards.hashes(file, plan, old)
+    if old and (old.plan_sha256, old.input_sha256) == hashes:
+        return
+    last = ownership.last_result(file, plan.name, old, out)
+    if not old:
+        old = _recovered(file, hashes[1], last)
+        if old and not reason and old.plan_sha256 != hashes[0]:
             raise Refusal(
-                f"{path} states an earlier form of this plan, whose lock is gone. Restore the "
-                "lock, so that its history is kept, or move the statement away."
+                f"{file} is not shown to be the plan that was locked here, whose lock is gone. "
+                'Restore the lock, or say why with --reason "...". For a new study, move away the '
+                "old one's results, statement and private file."
             )
-        described = {name: f.description for name, f in forecasting.forecasts(plan).items()}
-        files[path] = statement.render(plan, documents.read_text(file), lock, described).encode()
-        pinned = replace(lock.history, statement_sha256=locks.sha256(files[path]))
-        lock = replace(lock, history=pinned)
-    return lock, files
+    waves = soundness.read_so_far(file.parent, plan)
+    if old:
+        new = history.next_lock(file, plan, waves, old, reason, last.decision if last else [])
+    else:
+        new = history.first_lock(file, plan, waves, reason)
+    if new.history.waiting:
+        ownership.require_marked(path := locks.beside(file, locks.STATEMENT), statement.MARK)
+        done.files[path] = page = statement.render(plan, documents.read_text(file), new).encode()
+        new = new.with_history(statement_sha256=locks.sha256(page))
+    if waves:
+        path = locks.beside(file, locks.PRIVATE)
+        done.files[path] = pins.dumps(pins.of(waves), new.with_history(cases_sha256=""))
+        new = new.with_history(cases_sha256=locks.sha256(done.files[path]))
+    done.locks[file] = new
+    done.pinned += [file, *guards.inputs(file, plan).values()]
+    done.wild += [line for each in waves.values() for line in soundness.wild(plan, each)]
 
 
-def _earlier_result(file: Path, name: str, lock: Lock | None, out: Path) -> Result | None:
-    """This plan's last result. With no lock, that is any result that no other plan here owns."""
-    stored = [r for path in sorted(out.glob("*/result.json")) if (r := read_if_there(path.parent))]
-    stored = [result for result in stored if result.verdict and not result.public]
-    if lock:
-        own = [result for result in stored if result.hashes.get("plan") in lock.hashes]
-        return max(own, key=lambda result: len(result.amendments), default=None)
-    others = [documents.read_text(path) for path in file.parent.glob("*lock.yaml")]
-    orphans = [r for r in stored if not any(r.hashes["plan"] in text for text in others)]
-    if out != file.parent / "rendered":  # a shared folder also holds other people's results
-        orphans = [result for result in orphans if result.plan == name]
-    named = [result for result in orphans if result.plan == name] or orphans
-    if len(named) == 1:  # its history may go on under another name
-        first = named[0].hashes["plan"]
-        named += [r for r in orphans if any(a.get("before") == first for a in r.amendments)]
-        return max(named, key=lambda result: len(result.amendments))
-    if named:
-        raise Refusal(
-            f"{out} holds results whose locks are gone: {listing(r.plan for r in named)}. Restore "
-            "the lock of this plan, so that its history is kept, or move those results away."
-        )
-    return None
+def _recovered(file: Path, inputs: dict[str, str], result: Result | None) -> Lock | None:
+    """A lost lock, from the fullest record that it left. None if it left nothing."""
+    from twowave.analysis import pins
+    from twowave.running import statement
+
+    private = locks.beside(file, locks.PRIVATE)
+    cases = locks.file_sha256(private) if private.is_file() else ""
+    copy = pins.load(private)[1] if cases else None
+    records = [copy.with_history(cases_sha256=cases)] if copy else []
+    records += [_lock_of(result)] if result else []
+    if records:
+        return max(records, key=lambda each: (len(each.amendments), len(each.history.steps)))
+    stated = statement.read(locks.beside(file, locks.STATEMENT))
+    if not (cases or stated):
+        return None
+    text, hashes = stated or ("", [])
+    settings = amendments.settings(documents.parse(text, plans.CohortPlan, file)) if text else {}
+    steps = ["An earlier lock was lost, and with it the order of the steps until then."]
+    return Lock(
+        format_version=documents.FORMAT_VERSION,
+        seed=0,
+        resamples=1,
+        plan_sha256=locks.sha256(text) if text else "",
+        input_sha256={name: sha for name, sha in inputs.items() if sha in hashes},
+        locked_with=__version__,
+        history=History(steps, cases_sha256=cases, settings=settings),
+    )
+
+
+def _lock_of(result: Result) -> Lock:
+    entries = msgspec.to_builtins([entry for entry in result.amendments if "before" in entry])
+    for change in (change for entry in entries for change in entry.get("changes") or []):
+        change |= {side: json.dumps(change[side], ensure_ascii=False) for side in ("old", "new")}
+    return Lock(
+        format_version=result.format_version,
+        seed=result.settings["seed"],
+        resamples=result.settings["resamples"],
+        plan_sha256=result.hashes["plan"],
+        input_sha256=ownership.inputs_of(result),
+        amendments=msgspec.convert(entries, list[locks.Relock]),
+        history=result.history or History(),
+    )

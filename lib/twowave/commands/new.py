@@ -12,7 +12,6 @@ import numpy as np
 from jinja2 import Environment, StrictUndefined
 
 from twowave.analysis import soundness
-from twowave.analysis.locking import Present
 from twowave.cohorts import cohort as cohorts
 from twowave.cohorts import reader, screen
 from twowave.cohorts.reader import Waves
@@ -40,9 +39,7 @@ def main(options: Namespace) -> int:
     plan = documents.parse(text, CohortPlan, "The options")
     if waves:
         soundness.admit(waves, plan)
-    soundness.require_sound(
-        plan, Present(plan_file, plan, {"data": waves} if waves else {}).complete()
-    )
+    soundness.require_sound(plan, {"data": waves} if waves else {})
     files = {plan_file: text.encode()}
     if options.notebook:
         template = jobs.template("cohort.ipynb").read_bytes()
@@ -109,7 +106,7 @@ def _account(waves: Waves | None, plan: CohortPlan) -> list[str]:
         lines.append(
             f"{name} is read as {'a group' if name in (e.by for e in plan.named) else kind}."
         )
-    return lines + screen.wild(waves, plan.offset if plan.scale == "log" else None)
+    return lines + soundness.wild(plan, waves)
 
 
 def _plan_text(options: Namespace, data: Data, waves: Waves | None) -> str:

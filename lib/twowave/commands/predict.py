@@ -48,7 +48,7 @@ def main(options: Namespace) -> int:
     same = {"forecast": [name] * len(known)}, {"level": np.full(len(known), run.plan.level)}
     content = audits.dumps({"id": new.ids, "baseline": new.baseline, **same[0], **table, **same[1]})
     if options.out:
-        publish({options.out: content})
+        publish({options.out: content}, private=[options.out])
     else:
         sys.stdout.buffer.write(content)
     return 0

@@ -1,21 +1,31 @@
 """twowave run"""
 
-import json
 import sys
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from twowave.commands import dispatch
 from twowave.errors import Refusal
-from twowave.plans import locks
 from twowave.results import ownership
-from twowave.results.publishing import publish, stale
-from twowave.results.result import Result
+from twowave.results.publishing import publish
+from twowave.results.result import Result, read_result
 from twowave.running import jobs
-from twowave.running.jobs import Job
+from twowave.running.jobs import Job, Options
 
-EXPLORE = "explore.ipynb"
+
+def run(
+    plan: str | Path,
+    *,
+    out: str | Path | None = None,
+    sensitivity: bool = False,
+    trust: bool = False,
+) -> Result:
+    """Carry out a locked plan and write its report. A plan's own notebook needs `trust`."""
+    options = Options(Path(out) if out else None, sensitivity, trust)
+    planned = dispatch.planned([Path(plan)], options)
+    _write(planned, options)
+    return read_result([job for job in planned if not job.exploratory][-1].folder)
 
 
 def main(options: Namespace) -> int:
@@ -25,54 +35,46 @@ def main(options: Namespace) -> int:
         raise Refusal(
             "Another seed or resample count is not the locked run. Give it its own --out."
         )
-    chosen = jobs.Options(options.out, options.sensitivity, options.trust, overrides)
+    chosen = Options(options.out, options.sensitivity, options.trust, overrides, dispatch.announce)
     planned = dispatch.planned(options.plans, chosen, options.benchmark)
     if options.check:
-        return _check(dispatch.produce(planned), options)
-    dispatch.require_room(planned)
-    files = dispatch.produce(planned)
-    outdated = [path for job in planned for path in ownership.outdated(job.folder, files)]
-    publish(files | _notebooks_to_explore(planned))
-    for path in outdated:
-        path.unlink()
+        return _check(dispatch.produce(planned, chosen), options.plans, planned[0].out)
+    _write(planned, chosen)
     for job in planned:
-        print(f"{job.name}: {_outcome(job, files)} -> {job.folder / 'report.html'}")
+        result = None if job.exploratory else read_result(job.folder)
+        print(f"{job.name}: {_outcome(result)} -> {job.folder / 'report.html'}")
     return 0
 
 
-def _outcome(job: Job, files: Mapping[Path, bytes]) -> str:
-    if job.exploratory:
+def _write(planned: Sequence[Job], options: Options) -> None:
+    dispatch.require_room(planned)
+    files = dispatch.produce(planned, options)
+    outdated = [path for job in planned for path in ownership.outdated(job.folder, files)]
+    private = []
+    for job in (job for job in planned if not (job.public or job.exploratory)):
+        private += [path for name in ownership.AUDITS if (path := job.folder / name) in files]
+        if not (explore := job.folder / ownership.EXPLORE).exists():  # from then on, the user's
+            files[explore] = jobs.template(explore.name).read_bytes()
+    publish(files, private)
+    for path in outdated:
+        path.unlink()
+
+
+def _outcome(result: Result | None) -> str:
+    if result is None:
         return "exploratory"
-    result = Result.of(json.loads(files[job.folder / "result.json"]), job.name)
     headline = result.headline[0].lower() + result.headline[1:]
     return headline if result.locked_run else f"{headline} (not the locked run)"
 
 
-def _notebooks_to_explore(planned: Sequence[Job]) -> dict[Path, bytes]:
-    """Written once and never again, because from then on each is the user's."""
-    paths = [job.folder / EXPLORE for job in planned if job.for_a_paper and not job.exploratory]
-    return {path: jobs.template(EXPLORE).read_bytes() for path in paths if not path.exists()}
+def _check(made: dict[Path, bytes], plans: Sequence[Path], out: Path) -> int:
+    from twowave.results import comparing
 
-
-def _check(files: Mapping[Path, bytes], options: Namespace) -> int:
-    problems = [f"{path} {'differs' if path.exists() else 'is missing'}" for path in stale(files)]
-    if not options.plans:
-        whole = next(path.parent for path in files if path.name == dispatch.INDEX)
-        problems += [
-            f"{path} is not an output"
-            for path in sorted(whole.rglob("*"))
-            if path.is_file()
-            and path not in files
-            and not any(part.startswith(".") for part in path.relative_to(whole).parts)
-        ]
-    if problems:
-        print(
-            "twowave: the stored reports are not what the plans give now. Nothing was changed. To "
-            f"see how they differ: {locks.command('check', *options.plans)}",
-            *(f"  {problem}" for problem in problems),
-            sep="\n",
-            file=sys.stderr,
-        )
-        return 1
-    print(f"All {len(files)} files are up to date.")
-    return 0
+    found = [*comparing.files(made), *comparing.extras([] if plans else [out], made)]
+    stale = [f"  {finding.path}: {finding.note}" for finding in found if not finding.current]
+    if not stale:
+        print(f"All {len(made)} files are up to date.")
+        return 0
+    opening = "twowave: the stored reports are not what the plans give now. Nothing was changed."
+    print(opening, *stale, sep="\n", file=sys.stderr)
+    return 1

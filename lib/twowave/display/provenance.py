@@ -10,7 +10,7 @@ from twowave.analysis.run import Run
 from twowave.display import sentences, tables, text
 from twowave.display.text import badge, digest, lines, notice, sentence
 from twowave.errors import listing
-from twowave.plans import history
+from twowave.plans import amendments
 from twowave.results import wording
 from twowave.results.result import FIGURES, Result
 
@@ -39,7 +39,7 @@ def what_changed(amendment: Amendment, *, brief: bool = False) -> list[str]:
                 c["key"], *map(_value, (c["old"], c["new"]))
             )
             for c in keys
-            if not brief or history.can_move_verdict(c["key"])
+            if not brief or amendments.can_move_verdict(c["key"])
         ] or ["Only its comments or layout changed."]
     elif cases is not None:
         parts = [

@@ -1,4 +1,4 @@
-"""Hashes of what code does, leaving out what it says about itself.
+"""Which files a notebook uses, and hashes of what code does.
 
 The hash is of the source text with comments, docstrings, trailing space and blank lines cut out.
 Text is the same in every version of Python, which tokens and syntax trees are not.
@@ -7,35 +7,81 @@ Text is the same in every version of Python, which tokens and syntax trees are n
 import ast
 import io
 import json
+import os
+import re
 import tokenize
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from twowave.errors import Refusal
 from twowave.plans import locks
 
+SUFFIXES = (".py", ".ipynb")
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+# The functions that are given the name of a module, or of a file to read.
+_LOADING = re.compile(r"sys\.path\.\w+|(.*\.)?(_*import|run_(module|path)|read|load|open)\w*")
 
 
-def module_sha256(path: Path) -> str:
-    return locks.sha256(bare(path.read_text("utf-8")))
-
-
-def notebook_sha256(path: Path) -> str:
-    """Of the code cells in order, so that prose, outputs and metadata can change freely."""
-    return locks.sha256(json.dumps([source for source in map(bare, cells(path)) if source]))
+def sha256(path: Path) -> str:
+    """Of a module, or of a notebook's code cells, so that its prose and outputs can change."""
+    sources = [bare(source) for source in cells(path)]
+    if path.suffix == ".py":
+        return locks.sha256(sources[0])
+    return locks.sha256(json.dumps([source for source in sources if source]))
 
 
 def cells(path: Path) -> list[str]:
-    """A notebook's code, exactly as it would run."""
+    """A notebook's code, exactly as it would run. A module is one cell."""
     locks.require_file(path)
+    if path.suffix == ".py":
+        return [path.read_text("utf-8-sig", "backslashreplace")]
     try:
-        found = json.loads(path.read_bytes())["cells"]
-        code = ["".join(cell["source"]).strip() for cell in found if cell["cell_type"] == "code"]
+        notebook = json.loads(path.read_bytes())
+        if notebook["nbformat"] != 4 or "worksheets" in notebook:  # which would run, unhashed
+            raise KeyError
+        code = [cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code"]
+        return [source for lines in code if (source := "".join(lines).strip())]
     except (ValueError, KeyError, TypeError):
-        raise Refusal(f"{path} is not a notebook that can be read.") from None
-    return [source for source in code if source]
+        raise Refusal(f"{path} is not a notebook in format 4. Save it again in Jupyter.") from None
+
+
+def used_by(notebook: Path) -> list[Path]:
+    """The modules, whole packages and other files that it names, or that they name in turn."""
+    folder, found = notebook.parent, [notebook]
+    for path in found:
+        sources = cells(path) if path.suffix in SUFFIXES else []
+        for name in {name for source in sources for name in _names(source)}:
+            files = [] if os.path.isabs(name) else [folder / name]
+            if (top := name.partition(".")[0]).isidentifier() and top != "twowave":
+                files += [folder / f"{top}.py", *folder.glob(f"{top}/**/*.py")]
+            found += [file for file in files if os.path.isfile(file) and file not in found]
+    return sorted({path for path in found[1:] if ".ipynb_checkpoints" not in path.parts})
+
+
+def _names(source: str) -> Iterator[str]:
+    """What it imports, and the text that it gives to a magic or to a function that loads."""
+    for node in ast.walk(_parsed(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module
+        elif isinstance(node, ast.Constant) and str(node.value).endswith(SUFFIXES):
+            yield str(node.value)
+        elif isinstance(node, ast.Call) and _LOADING.fullmatch(ast.unparse(node.func)):
+            texts = [str(part.value) for part in ast.walk(node) if isinstance(part, ast.Constant)]
+            if not any(re.fullmatch("[wax][bt+]*", text) for text in texts):  # a mode that writes
+                yield from [*texts, *re.findall(r"[\w./-]+", " ".join(texts))]
+
+
+def _parsed(source: str) -> ast.AST:
+    """With each magic as a call that loads its words. What still does not parse is one call."""
+    plain = re.sub(r"(?m)^(\s*)[%!](.*)", lambda line: f"{line[1]}load({line[2]!r})", source)
+    for attempt in (source, plain):
+        with suppress(SyntaxError, ValueError):
+            return ast.parse(attempt)
+    return ast.parse(f"load({source!r})")
 
 
 @cache

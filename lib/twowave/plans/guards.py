@@ -8,8 +8,6 @@ from twowave.plans import plan as plans
 from twowave.plans.locks import Lock
 from twowave.plans.plan import CohortPlan
 
-AWAITED = {"data": "the outcomes", "validation": "the validation cohort's outcomes"}
-
 
 def require_plan(plan_file: Path, lock: Lock) -> None:
     remedy = locks.amend_or_restore(plan_file)
@@ -19,36 +17,64 @@ def require_plan(plan_file: Path, lock: Lock) -> None:
 def locked_plan(plan_file: Path, lock: Lock) -> CohortPlan:
     """The plan, if it and all the files that its lock pins are there and unchanged."""
     require_plan(plan_file, lock)
-    if lock.history and lock.history.waiting:
+    if lock.history.waiting:
+        awaited = listing(locks.AWAITED[key] for key in lock.history.waiting)
         raise Refusal(
-            f"{plan_file} is waiting for {listing(map(AWAITED.__getitem__, lock.history.waiting))}."
-            f" Once they are in the data file, attach them: {locks.command('lock', plan_file)}"
+            f"{plan_file} is waiting for {awaited}. Once they are in the data file, attach them: "
+            f"{locks.command('lock', plan_file)}"
         )
     plan = plans.load(plan_file)
-    files = inputs(plan_file, plan)
-    found = {name: input_sha256(path, plan) for name, path in files.items()}
-    for name, path in files.items():
-        if found[name] != (expected := lock.input_sha256.get(name)):
-            require_same_line_ends(plan_file, path, expected)
+    for path in data_files(plan_file, plan):
+        require_input(path)
+    found = hashes(plan_file, plan, lock)
+    for name in unpinned(plan_file, plan, lock):
+        del found[name]
     locks.require_all(found, lock.input_sha256, locks.amend_or_restore(plan_file))
     return plan
 
 
+def data_files(plan_file: Path, plan: CohortPlan) -> list[Path]:
+    return [path for data in plan.cohorts.values() for path in data.paths(plan_file.parent)]
+
+
+def used(plan_file: Path, plan: CohortPlan) -> dict[str, Path]:
+    """The plan's own notebook, if it has one, and then the files that it uses."""
+    if not plan.notebook:
+        return {}
+    notebook = plan_file.with_name(plan.notebook)
+    ours = [plan_file, locks.beside(plan_file), locks.beside(plan_file, locks.PRIVATE)]
+    paths = [
+        path for path in code.used_by(notebook) if path not in ours + data_files(plan_file, plan)
+    ]
+    names = {path.relative_to(plan_file.parent).as_posix(): path for path in [notebook, *paths]}
+    return {name: path for name, path in names.items() if not name.startswith("rendered/")}
+
+
 def inputs(plan_file: Path, plan: CohortPlan) -> dict[str, Path]:
     """The files that a lock pins besides the plan, under the names that it gives them."""
-    paths = [path for data in plan.cohorts.values() for path in data.paths(plan_file.parent)]
-    paths += [plan_file.with_name(plan.notebook)] if plan.notebook else []
-    files: dict[str, Path] = {}
-    for number, path in enumerate(dict.fromkeys(paths), 1):
-        files[f"{path.name} ({number})" if path.name in files else path.name] = path
-    return files
+    files = used(plan_file, plan)
+    data: dict[str, Path] = {}
+    for number, path in enumerate(dict.fromkeys(data_files(plan_file, plan)), 1):
+        data[f"{path.name} ({number})" if path.name in data | files else path.name] = path
+    return data | files
 
 
-def input_sha256(path: Path, plan: CohortPlan) -> str:
-    if path.name == plan.notebook:
-        return code.notebook_sha256(path)
-    require_input(path)
-    return locks.file_sha256(path)
+def hashes(plan_file: Path, plan: CohortPlan, lock: Lock | None) -> dict[str, str]:
+    """Of the inputs that exist. One that differs only in its line ends keeps the lock's hash."""
+    found, pinned = {}, lock.input_sha256 if lock else {}
+    for name, path in inputs(plan_file, plan).items():
+        if path.suffix in code.SUFFIXES:
+            found[name] = code.sha256(path)
+        elif path.is_file():
+            same = name in pinned and locks.matches(path, pinned[name])
+            found[name] = pinned[name] if same else locks.file_sha256(path)
+    return found
+
+
+def unpinned(plan_file: Path, plan: CohortPlan, lock: Lock) -> list[str]:
+    """What the notebook uses, and the lock left out because its release pinned no such file."""
+    names = [] if lock.pins_modules else list(used(plan_file, plan))[1:]
+    return [name for name in names if name not in lock.input_sha256]
 
 
 def require_input(path: Path) -> None:
@@ -58,15 +84,3 @@ def require_input(path: Path) -> None:
             "yet, put `later: true` beside its name in the plan, as `new --later` does."
         )
     locks.require_file(path)
-
-
-def require_same_line_ends(plan_file: Path, path: Path, expected: str | None) -> None:
-    """Git and editors convert line ends unasked, and nothing else would show it."""
-    plain = path.read_bytes().replace(b"\r\n", b"\n")
-    for name, ending in [("LF", b"\n"), ("CRLF", b"\r\n")]:
-        if locks.sha256(plain.replace(b"\n", ending)) == expected:
-            raise Refusal(
-                f"{path} has changed, but only in its line ends: it was locked with {name}. "
-                f"In Git, `* -text` in .gitattributes prevents that. "
-                f"{locks.amend_or_restore(plan_file)}"
-            )

@@ -1,7 +1,7 @@
 """Locks: the seed and hashes that a run must meet, stored as papermill parameters."""
 
 import hashlib
-import shlex
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, TypeVar
@@ -9,11 +9,15 @@ from typing import Annotated, TypeVar
 import msgspec
 import yaml
 from msgspec import field
+from msgspec.structs import replace
 
-from twowave.errors import Refusal
+from twowave.errors import Refusal, quoted
 from twowave.limits import MAX_FILE_BYTES, MAX_RESAMPLES
 from twowave.plans import documents
 from twowave.plans.documents import Record
+
+PRIVATE, STATEMENT = "lock.private.npz", "statement.html"
+AWAITED = {"data": "the outcomes", "validation": "the validation cohort's outcomes"}
 
 
 class Change(Record, frozen=True):
@@ -48,6 +52,7 @@ class History(Record, frozen=True, omit_defaults=True):
     cases_sha256: str = ""  # of the private file
     settings: dict[str, str] = field(default_factory=dict)  # each key of the plan, as JSON
     statement_sha256: str = ""  # of the last page that was written to be deposited
+    unpinned: list[str] = field(default_factory=list)  # files that an earlier release left out
 
 
 class Lock(Record, frozen=True, kw_only=True, omit_defaults=True):
@@ -58,13 +63,20 @@ class Lock(Record, frozen=True, kw_only=True, omit_defaults=True):
     input_sha256: dict[str, str]
     locked_with: str = ""
     amendments: list[Relock] = field(default_factory=list)
-    history: History | None = None
+    history: History = History()
+
+    @property
+    def pins_modules(self) -> bool:
+        return release(self.locked_with) >= [0, 3]
+
+    def with_history(self, **changes: object) -> "Lock":
+        return replace(self, history=replace(self.history, **changes))
 
     @property
     def hashes(self) -> set[str]:
         """Of every plan and input that this lock has ever pinned."""
         earlier = [change.before for change in self.amendments]
-        earlier += self.history.superseded if self.history else []
+        earlier += self.history.superseded
         return {self.plan_sha256, *self.input_sha256.values(), *earlier} - {""}
 
 
@@ -112,6 +124,18 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def matches(path: Path, expected: str | None) -> bool:
+    """Whether a file has that hash, line ends aside: Git and editors convert them unasked."""
+    if file_sha256(path) == expected:
+        return True
+    plain = path.read_bytes().replace(b"\r\n", b"\n")
+    return expected in (sha256(plain), sha256(plain.replace(b"\n", b"\r\n")))
+
+
+def release(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", version)[:3]]
+
+
 def plan_sha256(path: Path) -> str:
     return sha256(documents.read_text(path))
 
@@ -141,7 +165,7 @@ def require_all(found: Mapping[str, str], expected: Mapping[str, str], remedy: s
 
 def command(*words: object) -> str:
     """A twowave command as it can be pasted into a shell."""
-    return shlex.join(["twowave", *map(str, words)])
+    return " ".join(["twowave", *map(quoted, words)])
 
 
 def amend_or_restore(plan_file: Path) -> str:

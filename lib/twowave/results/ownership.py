@@ -1,13 +1,15 @@
-"""Whether a run may replace what is already there: only if the same plan wrote it."""
+"""Which stored results are a plan's own. A run may replace only those."""
 
 from collections.abc import Container
 from pathlib import Path
 
-from twowave.errors import Refusal
-from twowave.plans.locks import Lock, file_sha256
+from twowave.errors import Refusal, listing
+from twowave.plans import documents
+from twowave.plans.locks import Lock, matches
 from twowave.results.result import Result, read_if_there
 
-OUTPUTS = ("report.html", "result.json", "audit.csv", "development.csv", "figures")
+AUDITS, EXPLORE = ("audit.csv", "development.csv"), "explore.ipynb"
+OUTPUTS = ("report.html", "result.json", *AUDITS, "figures")
 _ADVICE = "Move it away, or choose another --out."
 
 
@@ -36,7 +38,7 @@ def outdated(folder: Path, made: Container[Path]) -> list[Path]:
     """What the last run wrote, as its hash shows, and this one has no counterpart to."""
     stored = read_if_there(folder)
     left = [path for name in OUTPUTS if (path := folder / name).is_file() and path not in made]
-    return [path for path in left if stored and stored.hashes.get(path.name) == file_sha256(path)]
+    return [path for path in left if stored and matches(path, stored.hashes.get(path.name))]
 
 
 def require_marked(path: Path, *marks: str) -> None:
@@ -51,9 +53,31 @@ def holds(path: Path, *marks: str) -> bool:
 
 
 def inputs_of(result: Result) -> dict[str, str]:
-    """The hashes of a user's own files. Names with a folder are the package's."""
-    made = ("plan", "code", *OUTPUTS)
-    return {k: sha for k, sha in result.hashes.items() if k not in made and "/" not in k}
+    """The hashes of a user's own files."""
+    made = ("plan", *OUTPUTS)
+    return {k: sha for k, sha in result.hashes.items() if k not in made and not result.public}
+
+
+def last_result(file: Path, name: str, lock: Lock | None, out: Path) -> Result | None:
+    """This plan's last result. With no lock, that is any result that no other plan here owns."""
+    stored = [read_if_there(path.parent) for path in sorted(out.glob("*/result.json"))]
+    results = [result for result in stored if result and result.verdict and not result.public]
+    if lock:
+        own = [result for result in results if result.hashes.get("plan") in lock.hashes]
+        return max(own, key=lambda result: len(result.amendments), default=None)
+    others = [documents.read_text(path) for path in file.parent.glob("*lock.yaml")]
+    orphans = [r for r in results if not any(r.hashes["plan"] in text for text in others)]
+    if out != file.parent / "rendered":  # a shared folder also holds other people's results
+        orphans = [result for result in orphans if result.plan == name]
+    own = [result for result in orphans if result.plan == name] or orphans
+    if len(own) > 1:
+        raise Refusal(
+            f"{out} holds results whose locks are gone: {listing(r.plan for r in own)}. Restore "
+            "the lock of this plan, so that its history is kept, or move those results away."
+        )
+    hashes = [result.hashes["plan"] for result in own]  # its history may go on under another name
+    own += [r for r in orphans if any(a.get("before") in hashes for a in r.amendments)]
+    return max(own, key=lambda result: len(result.amendments), default=None)
 
 
 def _within_history(stored: Result, lock: Lock) -> bool:

@@ -1,6 +1,7 @@
-"""Writing a set of files so that either all are replaced or none is."""
+"""Writing a set of files so that either all are replaced or none is, and Git leaks none."""
 
 import os
+import re
 import shutil
 import signal
 import threading
@@ -16,44 +17,65 @@ STOPS = [
 ]
 
 
-def publish(files: Mapping[Path, bytes], private: Collection[Path] = ()) -> None:
-    """Write every file beside its place first; only then rename them all, uninterrupted."""
+def publish(
+    files: Mapping[Path, bytes], private: Collection[Path] = (), pinned: Collection[Path] = ()
+) -> None:
+    """Write every file beside its place first; only then rename them all, uninterrupted.
+
+    Git is told to ignore the `private` files. Where there are any, it is also told to keep the
+    line ends of all the files, and of the `pinned` ones in the same folder.
+    """
+    if private:
+        files = {**files, **_git_rules([*files, *private], private, pinned)}
     with ExitStack() as undo, ExitStack() as tidy:
         staged = {}
-        for path in stale(files):
+        for path, content in files.items():
+            if path.is_file() and path.read_bytes() == content:
+                continue
             with _naming(path):
                 for folder in reversed([folder for folder in path.parents if not folder.exists()]):
                     folder.mkdir()
-                    undo.callback(_remove_if_empty, folder)
+                    undo.callback(_remove, folder)
                 staged[path] = _spare(path, "new", tidy)
                 staged[path].touch(0o600 if path in private else 0o666)
                 if path.exists():
-                    shutil.copymode(path, staged[path])
-                    staged[path].chmod(staged[path].stat().st_mode | 0o200)
-                staged[path].write_bytes(files[path])
+                    staged[path].chmod(path.stat().st_mode | 0o200)
+                staged[path].write_bytes(content)
         with uninterrupted():
             _swap(staged, tidy)
             undo.pop_all()
 
 
-def stale(files: Mapping[Path, bytes]) -> list[Path]:
-    """The files that are missing or hold something else."""
-    return [
-        path
-        for path, new in files.items()
-        if not path.is_file() or path.stat().st_size != len(new) or path.read_bytes() != new
-    ]
-
-
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    on_main = threading.current_thread() is threading.main_thread()
-    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in STOPS if on_main}
-    try:
+    with ExitStack() as restore:
+        for number in STOPS:
+            if threading.current_thread() is threading.main_thread():
+                restore.callback(signal.signal, number, signal.signal(number, signal.SIG_IGN))
         yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
+
+
+def _git_rules(
+    written: Collection[Path], private: Collection[Path], pinned: Collection[Path]
+) -> dict[Path, bytes]:
+    """Each rule names one file and follows any that are there, so a user's own all still hold."""
+    folders = {path.parent for path in written}
+    tops = [folder for folder in folders if folders.isdisjoint(folder.parents)]
+    rules = [(path.with_name(".gitignore"), path, b"") for path in private]
+    rules += [
+        (top / ".gitattributes", path, b" -text")
+        for top in tops
+        for path in [*written, *pinned]
+        if path.is_relative_to(top) and ".." not in path.relative_to(top).parts
+    ]
+    made = {file: file.read_bytes() if file.is_file() else b"" for file, _, _ in rules}
+    for file, path, attribute in rules:
+        name = os.fsencode(path.relative_to(file.parent).as_posix())
+        line = b"/" + re.sub(rb"[\s*\[\\]", b"?", name) + attribute
+        if line not in made[file].splitlines():
+            ended = made[file][-1:] in (b"", b"\n")
+            made[file] += line + b"\n" if ended else b"\n" + line + b"\n"
+    return made
 
 
 def _swap(staged: Mapping[Path, Path], tidy: ExitStack) -> None:
@@ -74,7 +96,7 @@ def _swap(staged: Mapping[Path, Path], tidy: ExitStack) -> None:
 
 def _spare(path: Path, role: str, tidy: ExitStack) -> Path:
     spare = path.with_name(f".{path.name}.{os.getpid()}.{role}")
-    tidy.callback(_remove_if_there, spare)
+    tidy.callback(_remove, spare)
     return spare
 
 
@@ -85,19 +107,14 @@ def _naming(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        hint = " Is it open in another program?" * (
-            isinstance(error, PermissionError) and path.exists()
-        )
+        held = isinstance(error, PermissionError) and path.exists()
+        hint = " Is it open in another program?" if held else ""
         raise Refusal(
             f"{path} cannot be written: {error.strerror or error}.{hint} No file was changed."
         ) from None
 
 
-def _remove_if_there(path: Path) -> None:
+def _remove(path: Path) -> None:
+    """A file, or a folder if it is empty."""
     with suppress(OSError):
-        path.unlink()
-
-
-def _remove_if_empty(folder: Path) -> None:
-    with suppress(OSError):
-        folder.rmdir()
+        path.rmdir() if path.is_dir() else path.unlink()

@@ -1,108 +1,128 @@
 """Running jobs side by side in a scratch folder. Nothing reaches its place from here."""
 
+import json
+import logging
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from twowave.errors import Refusal
 from twowave.results.publishing import uninterrupted
 from twowave.running.jobs import Job
 from twowave.running.kernels import Kernel
 
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
-
 SIDE_BY_SIDE = min(os.cpu_count() or 1, 4)
+Starting = Callable[[Job], object] | None
+Done = tuple[Job, Any, dict[str, bytes]]  # with the executed notebook and the files that it wrote
 
 
-@dataclass(frozen=True)
-class Done:
-    job: Job
-    notebook: "NotebookNode"
-    files: dict[str, bytes]
-
-
-@contextmanager
-def running(jobs: Sequence[Job], *, quiet: bool = False) -> Iterator[Iterator[Done]]:
-    """Start the jobs, and yield them as they finish. On leaving, every kernel and file is gone."""
-    tidy = ExitStack()
-    try:
-        scratch = Path(tidy.enter_context(tempfile.TemporaryDirectory(prefix="twowave-")))
-        batch = _Batch(jobs, scratch, quiet)
-        tidy.callback(batch.stop)
+def produce(
+    jobs: Sequence[Job], starting: Starting = None, meanwhile: Callable[[], object] = object
+) -> dict[Path, bytes]:
+    """Every file of the jobs, under its final path. `meanwhile` is called as the first ones run."""
+    made: dict[Job, dict[str, bytes]] = {}
+    pages = {job.folder / "report.html" for job in jobs}
+    with _Batch(jobs, starting) as batch:
         batch.advance()
-        yield batch.finished()
-    finally:
-        with uninterrupted():  # a closing terminal sends more than one signal
-            tidy.close()
+        from twowave.running.pages import Frame, render  # loaded while the notebooks run
+
+        meanwhile()
+        for job, notebook, files in batch.finished():
+            frame = Frame(
+                title=json.loads(files["result.json"])["title"],
+                links={**job.links, **{name: name for name in sorted(files, reverse=True)}},
+                credit=job.credit,
+                home=job.home,
+                figure_files=not job.public,
+                reachable=lambda to, out=job.out: out / to in pages or (out / to).exists(),  # type: ignore[misc]
+            )
+            made[job] = files | render(notebook, frame)
+    return {job.folder / name: made[job][name] for job in jobs for name in sorted(made[job])}
 
 
-class _Batch:
+def run_models(notebook: Path, parameters: Mapping[str, Any], source: str) -> None:
+    """Run a plan's own notebook as far as its last `run.use`, and then `source`."""
+    with _Batch([], None) as batch:
+        kernel = batch.start_kernel(Path(parameters["plan_file"]))
+        from twowave.running.notebooks import execute
+
+        batch.pool.submit(execute, notebook, parameters, kernel, source).result()
+
+
+class _Batch(ExitStack):
     """Starting a kernel costs more than most notebooks, so ours take turns in the same ones."""
 
-    def __init__(self, jobs: Sequence[Job], scratch: Path, quiet: bool) -> None:
-        self.scratch, self.quiet = scratch, quiet
-        self.waiting = list(jobs)
-        self.outs = {job.out: scratch / f"out{number}" for number, job in enumerate(jobs)}
+    def __init__(self, jobs: Sequence[Job], starting: Starting) -> None:
+        super().__init__()
+        self.scratch = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="twowave-")))
+        self.waiting, self.starting = list(jobs), starting
+        self.outs = {job.out: self.scratch / f"out{number}" for number, job in enumerate(jobs)}
         self.kernels: list[Kernel] = []
         self.idle: list[Kernel] = []
-        self.active: dict[Future[Done], tuple[Job, Kernel]] = {}
+        self.active: dict[Future[Done], Kernel] = {}
         self.done: set[Job | None] = {None}
         self.pool = ThreadPoolExecutor(SIDE_BY_SIDE)
+        for logger in map(logging.getLogger, ("papermill", "papermill.translators", "traitlets")):
+            self.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)  # every failure is reported once, by us
+
+    def __exit__(self, *_: object) -> None:
+        with uninterrupted():  # a closing terminal sends more than one signal
+            for kernel in self.kernels:
+                kernel.kill()
+                self.callback(kernel.release)
+            self.pool.shutdown(cancel_futures=True)
+            super().__exit__(None, None, None)
+
+    def start_kernel(self, plan_file: Path | None) -> Kernel:
+        folder = self.scratch / f"k{len(self.kernels)}"
+        self.kernels.append(Kernel(folder, plan_file, quiet=not self.starting))
+        return self.kernels[-1]
 
     def advance(self) -> None:
         ready = [job for job in self.waiting if job.after in self.done]
-        starting = [(job, self._kernel(job)) for job in ready[: SIDE_BY_SIDE - len(self.active)]]
+        kernels = {job: self._kernel(job) for job in ready[: SIDE_BY_SIDE - len(self.active)]}
         # Loaded only now, so that the first kernels start in the meantime.
         from twowave.running.notebooks import execute
 
-        def run(job: Job, kernel: Kernel) -> Done:
-            out, folder = self.outs[job.out], self.outs[job.out] / job.name
-            try:
-                notebook = execute(job.notebook, job.parameters | {"out": str(out)}, kernel)
-            except Refusal as refusal:
-                raise Refusal(str(refusal).replace(str(out), str(job.out))) from None
-            if job.home or not self.waiting:
-                kernel.kill()  # which frees its memory before the audit is read
-            if not (folder / "result.json").exists():
-                raise Refusal(
-                    f"{job.notebook} ran, but wrote no result: it must call run.finish()."
-                )
-            return Done(job, notebook, {path.name: path.read_bytes() for path in folder.iterdir()})
-
-        for job, kernel in starting:
-            if not self.quiet:
-                print(f"Running {job.name}", flush=True)
+        for job, kernel in kernels.items():
+            if self.starting:
+                self.starting(job)
             self.waiting.remove(job)
-            self.active[self.pool.submit(run, job, kernel)] = job, kernel
+            self.active[self.pool.submit(self._run, execute, job, kernel)] = kernel
 
     def finished(self) -> Iterator[Done]:
         while self.active:
             ready = wait(self.active, return_when=FIRST_COMPLETED).done
-            if any(future.exception() for future in ready):
-                for future in self.active:  # the earliest job's failure, not the quickest's
-                    future.result()
-            results = [future.result() for future in self.active if future in ready]
-            for job, kernel in map(self.active.pop, ready):
+            failed = any(future.exception() for future in ready)
+            # On a failure, wait for the earlier jobs, so as to report the earliest one's.
+            results = {each: each.result() for each in self.active if failed or each in ready}
+            for future, (job, _, _) in results.items():
+                kernel = self.active.pop(future)
                 self.done.add(job)
-                self.idle += [] if job.home else [kernel]
+                if not job.home:
+                    self.idle.append(kernel)
             self.advance()
-            yield from results
-
-    def stop(self) -> None:
-        for kernel in self.kernels:
-            kernel.kill()
-        self.pool.shutdown(cancel_futures=True)
-        for kernel in self.kernels:
-            kernel.release()
+            yield from results.values()
 
     def _kernel(self, job: Job) -> Kernel:
-        if self.idle and not job.home:
-            return self.idle.pop()
-        self.kernels.append(Kernel(self.scratch / f"k{len(self.kernels)}", job.home))
-        return self.kernels[-1]
+        if job.home:
+            return self.start_kernel(job.plan_file)
+        return self.idle.pop() if self.idle else self.start_kernel(None)
+
+    def _run(self, execute: Callable[..., Any], job: Job, kernel: Kernel) -> Done:
+        out = self.outs[job.out]
+        try:
+            notebook = execute(job.notebook, job.parameters | {"out": str(out)}, kernel)
+        except Refusal as refusal:
+            raise Refusal(str(refusal).replace(str(out), str(job.out))) from None
+        if job.home or not self.waiting:
+            kernel.kill()  # which frees its memory before the audit is read
+        files = {path.name: path.read_bytes() for path in out.glob(f"{job.name}/[!.]*")}
+        if "result.json" not in files:
+            raise Refusal(f"{job.notebook} ran, but wrote no result: it must call run.finish().")
+        return job, notebook, files

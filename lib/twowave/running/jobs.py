@@ -1,6 +1,6 @@
 """One notebook to run, and the jobs of a user's plan."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ class Options:
     sensitivity: bool = False
     trust: bool = False  # whether a notebook that did not come with twowave may run
     overrides: dict[str, int] = field(default_factory=dict)  # of seed and resamples
+    starting: "Callable[[Job], object] | None" = None  # with none, no progress is shown either
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,7 +41,7 @@ class Job:
     exploratory: bool = False
     links: Mapping[str, str] = field(default_factory=dict)  # to other pages, by label
     credit: str = ""  # HTML for the foot of the page
-    for_a_paper: bool = False  # whether each figure is also saved as a file
+    public: bool = False  # the study's: its audit may be shared, and its figures stay in the page
 
     @property
     def folder(self) -> Path:
@@ -67,7 +68,7 @@ def for_plan(file: Path, options: Options) -> list[Job]:
     plan = guards.locked_plan(file, lock)
     own = file.with_name(plan.notebook) if plan.notebook else None
     if own:
-        require_trust(own, options)
+        require_trust(own, options.trust)
     out = options.out or file.parent / "rendered"
     report = Job(
         name=plan.name,
@@ -80,7 +81,6 @@ def for_plan(file: Path, options: Options) -> list[Job]:
         | _verdicts(out / plan.name, lock),
         inputs=list(guards.inputs(file, plan).values()),
         home=own and file.parent.absolute(),
-        for_a_paper=True,
     )
     name = f"{plan.name}-sensitivity"
     # A page that is already there is made again, so that it never describes an older result.
@@ -113,11 +113,11 @@ def sensitivity(report: Job, name: str, notebook: Path, after: Job | None) -> Jo
     )
 
 
-def require_trust(notebook: Path, options: Options) -> None:
-    if not options.trust:
+def require_trust(notebook: Path, trust: bool) -> None:
+    if not trust:
         raise Refusal(
             f"{notebook} is code, which can do whatever you can. If it is yours, or you have read "
-            "it, add --trust."
+            "it, add --trust (in Python, trust=True)."
         )
 
 

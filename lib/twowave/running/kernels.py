@@ -14,19 +14,18 @@ from jupyter_core.utils import run_sync
 
 LONGEST_SOCKET_PATH = 95  # the system's limit, less a suffix
 SHORT_FOLDERS = ("/tmp", "/var/tmp")
-# As `-m ipykernel_launcher`, but with fewer searches for cycles and no debugger to load.
-LAUNCH = (
-    "import gc, sys; gc.set_threshold(100_000); sys.modules['debugpy'] = None;"
-    "from ipykernel.kernelapp import launch_new_instance; launch_new_instance()"
-)
 # Loaded while the command is still getting ready.
 WARM_UP = "import twowave.display.figures, twowave.display.panels, matplotlib.backends.backend_svg"
+NOT_INHERITED = ("PYTHONSTARTUP", "PYTHONWARNINGS", "MPLBACKEND")
 
 
 class Kernel(AsyncKernelManager):
-    """Starts at once, keeps to a private folder, and is killed rather than asked to stop."""
+    """Starts at once, keeps to a private folder, and is killed rather than asked to stop.
 
-    def __init__(self, folder: Path, home: Path | None = None) -> None:
+    For a plan's own notebook, it works in the folder of that `plan_file`.
+    """
+
+    def __init__(self, folder: Path, plan_file: Path | None = None, *, quiet: bool = False) -> None:
         folder.mkdir(mode=0o700)
         super().__init__(connection_file=str(folder / "connection.json"))
         self.log_file, self.sockets = folder / "log", _socket_folder(folder)
@@ -34,16 +33,17 @@ class Kernel(AsyncKernelManager):
             self.transport, self.ip = "ipc", str(self.sockets / "s")
         elif self.has_trait("transport_encryption") and zmq.has("curve") and _kernel_encrypts():
             self.transport_encryption = "auto"
-        (folder / "matplotlibrc").write_text("svg.hashsalt: twowave\n")
+        environment = _environment(folder) | {"TWOWAVE_PLAN": plan_file.name if plan_file else ""}
+        if quiet:
+            environment["TQDM_DISABLE"] = "1"
         with self.log_file.open("wb") as log:
-            run_sync(self.start_kernel)(
-                cwd=home or folder, env=_environment(folder), stdout=log, stderr=log
-            )
+            home = plan_file.parent if plan_file else folder
+            run_sync(self.start_kernel)(cwd=home, env=environment, stdout=log, stderr=log)
 
     @property
     def kernel_spec(self) -> KernelSpec:
         options = ["--HistoryManager.enabled=False", f"--IPKernelApp.code_to_run={WARM_UP}"]
-        launcher = [sys.executable, "-P", "-c", LAUNCH, "-f", "{connection_file}"]
+        launcher = [sys.executable, "-P", "-m", "twowave.running.launch", "-f", "{connection_file}"]
         metadata = {"supported_encryption": ["curve"]}
         return KernelSpec(argv=[*launcher, *options], language="python", metadata=metadata)
 
@@ -77,12 +77,9 @@ def _kernel_encrypts() -> bool:
 
 
 def _environment(folder: Path) -> dict[str, str]:
-    environment = {k: v for k, v in os.environ.items() if k not in ("PYTHONSTARTUP", "MPLBACKEND")}
+    environment = {key: value for key, value in os.environ.items() if key not in NOT_INHERITED}
     if paths := environment.get("PYTHONPATH"):  # the kernel has another working directory
         environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
-    own = {
-        "IPYTHONDIR": folder,
-        "MATPLOTLIBRC": folder / "matplotlibrc",
-        "PYTHONWARNINGS": "ignore",
-    }
-    return environment | {"PYTHONHASHSEED": "0"} | {key: str(value) for key, value in own.items()}
+    (style := folder / "matplotlibrc").write_text("svg.hashsalt: twowave\n")
+    own = {"IPYTHONDIR": str(folder), "MATPLOTLIBRC": str(style), "PYTHONHASHSEED": "0"}
+    return environment | own

@@ -9,19 +9,20 @@ from typing import Any
 import nbformat
 import papermill
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from twowave.errors import Refusal, suggest
+from twowave.plans import code
 from twowave.running.kernels import Kernel
 
 # The last cell of every run: the next notebook finds no name and no history in the kernel.
 _RESET = "get_ipython().reset()"
 
 
-class _Progress:
-    """Passes a kernel's progress bars on to the terminal."""
+class _Terminal:
+    """Passes on a kernel's error stream, which holds its warnings and progress bars."""
 
-    def __init__(self) -> None:
-        self.mid_line = False
+    mid_line = False
 
     def write(self, text: str) -> None:
         sys.stderr.write(text)
@@ -30,13 +31,11 @@ class _Progress:
     def flush(self) -> None:
         sys.stderr.flush()
 
-    def end_line(self) -> None:
-        """A killed kernel leaves its bar unfinished, and the message needs a line of its own."""
-        if self.mid_line:
-            self.write("\n")
 
-
-def execute(path: Path, parameters: Mapping[str, Any], kernel: Kernel) -> NotebookNode:
+def execute(
+    path: Path, parameters: Mapping[str, Any], kernel: Kernel, after_models: str = ""
+) -> NotebookNode:
+    """With `after_models`, that code takes the place of all that follows the last `run.use`."""
     try:
         notebook = nbformat.v4.upgrade(nbformat.read(path, as_version=4))
     except (ValueError, nbformat.ValidationError) as error:
@@ -45,8 +44,12 @@ def execute(path: Path, parameters: Mapping[str, Any], kernel: Kernel) -> Notebo
     for name in parameters:
         if name not in declared:
             raise Refusal(f"{path} has no parameter {name!r}.{suggest(name, declared)}")
-    notebook.cells.append(nbformat.v4.new_code_cell(_RESET))
-    progress = _Progress()
+    if after_models:
+        sources = [code.bare(c.source) if c.cell_type == "code" else "" for c in notebook.cells]
+        uses = [place for place, source in enumerate(sources, 1) if "run.use(" in source]
+        notebook.cells[max(uses, default=len(sources)) :] = [new_code_cell(after_models)]
+    notebook.cells.append(new_code_cell(_RESET))
+    terminal = _Terminal()
     try:
         executed = papermill.execute_notebook(
             notebook,
@@ -57,7 +60,7 @@ def execute(path: Path, parameters: Mapping[str, Any], kernel: Kernel) -> Notebo
             km=kernel,
             progress_bar=False,
             request_save_on_cell_execute=False,
-            stderr_file=progress,
+            stderr_file=terminal,
         )
     except papermill.PapermillExecutionError as error:
         if error.ename == Refusal.__name__:
@@ -68,15 +71,13 @@ def execute(path: Path, parameters: Mapping[str, Any], kernel: Kernel) -> Notebo
         last_words = kernel.log_file.read_text(errors="replace").strip().splitlines()[-1:]
         raise Refusal(" ".join([f"{path}: the kernel died ({error}).", *last_words])) from None
     finally:
-        progress.end_line()
+        if terminal.mid_line:  # a killed kernel's bar must not run into the message
+            terminal.write("\n")
     executed.cells.pop()
-    for cell in executed.cells:
-        failed = any(output.output_type == "error" for output in cell.get("outputs", []))
-        if (
-            cell.cell_type == "code"
-            and cell.source.strip()
-            and (failed or not cell.execution_count)
-        ):
+    for cell in (
+        cell for cell in executed.cells if cell.cell_type == "code" and cell.source.strip()
+    ):
+        if not cell.execution_count or any(out.output_type == "error" for out in cell.outputs):
             raise Refusal(f"{path} stopped before the end of its last cell.")
     return executed
 

@@ -91,12 +91,10 @@ def input_hashes(root: Path, plan: StudyPlan) -> dict[str, str]:
 def code_hashes(root: Path, name: str) -> dict[str, str]:
     """The implementation, file by file, with that of the plan whose audit it reads."""
     notebooks = [CHAIN[plan].notebook for plan in (name, CHAIN[name].needs) if plan]
-    hashes = {
-        f"notebooks/{file}": code.notebook_sha256(notebook_path(root, file)) for file in notebooks
-    }
+    hashes = {f"notebooks/{file}": code.sha256(notebook_path(root, file)) for file in notebooks}
     modules = {p.relative_to(PACKAGE).as_posix(): p for g in COMPUTING for p in PACKAGE.glob(g)}
     for module in sorted(modules):
-        hashes[f"lib/twowave/{module}"] = code.module_sha256(modules[module])
+        hashes[f"lib/twowave/{module}"] = code.sha256(modules[module])
     return hashes
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from twowave.errors import Refusal
-from twowave.plans import code, history, locks
-from twowave.plans.locks import History
+from twowave.plans import amendments, code, locks
 from twowave.results.result import read_if_there
 from twowave.running import jobs
 from twowave.running.jobs import Job, Options
@@ -84,32 +83,31 @@ def relock(
     if not changed:
         return {}
 
-    from twowave.running.batch import running
+    from twowave.running import batch
 
-    with running(list(planned.values())) as finished:
-        for done in finished:
-            if (file := done.job.plan_file) in changed:
-                figures = json.loads(done.files["result.json"])["hashes"]["figures"]
-                changed[file] = replace(changed[file], figures_sha256=figures)
+    made = batch.produce(list(planned.values()), options.starting)
+    for job in (job for job in planned.values() if job.plan_file in changed):
+        figures = json.loads(made[job.folder / "result.json"])["hashes"]["figures"]
+        changed[job.plan_file] = replace(changed[job.plan_file], figures_sha256=figures)
     return changed
 
 
 def _amended(file: Path, plan: StudyPlan, old: StudyLock, reason: str) -> StudyLock:
     root = chain.root_of(file)
-    inputs, stored = chain.input_hashes(root, plan), read_if_there(root / "rendered" / plan.name)
-    changes = history.amendments(file, plan, old, inputs, reason, stored.decision if stored else [])
-    if changes and not reason:
-        history.refuse_without_reason(file, changes)
-    return replace(
+    new = replace(
         old,
         seed=plan.seed,
         resamples=plan.resamples,
         plan_sha256=locks.plan_sha256(file),
-        input_sha256=inputs,
-        amendments=[*old.amendments, *changes],
-        history=replace(old.history or History(), settings=history.settings(plan)),
+        input_sha256=chain.input_hashes(root, plan),
+        history=replace(old.history, settings=amendments.settings(plan)),
         code_sha256=chain.code_hashes(root, plan.name),
     )
+    stored = read_if_there(root / "rendered" / plan.name)
+    changes = amendments.between(file.name, old, new, reason, stored.decision if stored else [])
+    if changes and not reason:
+        amendments.refuse_without_reason(file, changes)
+    return replace(new, amendments=[*old.amendments, *changes])
 
 
 def _job(
@@ -137,6 +135,7 @@ def _job(
         after=after,
         links={"← The study": "../index.html"},
         credit=CREDIT,
+        public=True,
     )
 
 
@@ -144,5 +143,5 @@ def _notebook(plan_file: Path, name: str, options: Options) -> Path:
     """Any folder can look like a copy of the study, so other code than ours needs asking."""
     path, ours = chain.notebook_path(chain.root_of(plan_file), name), jobs.template(name)
     if path != ours and code.cells(path) != code.cells(ours):
-        jobs.require_trust(path, options)
+        jobs.require_trust(path, options.trust)
     return path

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from support import RENDERED, ROOT, edit, locked, people, scored, twowave
-from twowave.results.changes import describe
+from twowave.commands.diff import describe
 
 RESULT, AUDIT = "rendered/shrinkage/result.json", "rendered/shrinkage/audit.csv"
 

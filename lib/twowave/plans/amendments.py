@@ -8,7 +8,6 @@ from typing import Any, NoReturn
 import msgspec
 
 from twowave.errors import Refusal
-from twowave.plans import locks
 from twowave.plans.data import READING
 from twowave.plans.locks import Change, Lock, Relock
 from twowave.plans.plan import CohortPlan, Plan
@@ -43,25 +42,21 @@ def settings(plan: Plan) -> dict[str, str]:
     return {key: json.dumps(value, ensure_ascii=False) for key, value in flat.items()}
 
 
-def amendments(
-    file: Path, plan: Plan, old: Lock, inputs: Mapping[str, str], reason: str, decision: list[str]
-) -> list[Relock]:
-    """One for the plan, if it is not the one in the old lock, and one for each such input."""
+def between(name: str, old: Lock, new: Lock, reason: str, decision: list[str]) -> list[Relock]:
+    """One for the plan of that file name, if it has changed, and one for each input that has."""
     found = []
-    if (after := locks.plan_sha256(file)) != old.plan_sha256:
-        known = old.history and old.history.settings
-        keys = changes(known, settings(plan)) if known else None
+    if new.plan_sha256 != old.plan_sha256:
+        keys = changes(old.history.settings, new.history.settings) if old.history.settings else None
         moves = keys is None or any(can_move_verdict(change.key) for change in keys)
-        found.append(
-            Relock(reason, file.name, old.plan_sha256, after, keys, can_move_verdict=moves)
-        )
-    renamed = [sha for name, sha in old.input_sha256.items() if name not in inputs]
-    for name, after in inputs.items():
-        before = old.input_sha256.get(name) or (renamed.pop(0) if renamed else "")
+        hashes = old.plan_sha256, new.plan_sha256
+        found.append(Relock(reason, name, *hashes, keys, can_move_verdict=moves))
+    gone = {file: sha for file, sha in old.input_sha256.items() if file not in new.input_sha256}
+    for file, after in new.input_sha256.items():
+        renamed = gone and file not in old.input_sha256
+        before = gone.pop(next(iter(gone))) if renamed else old.input_sha256.get(file, "")
         if before != after:
-            found.append(Relock(reason, name, before, after))
-    gone = [(name, sha) for name, sha in old.input_sha256.items() if sha in renamed]
-    found += [Relock(reason, name, sha, "") for name, sha in gone]
+            found.append(Relock(reason, file, before, after))
+    found += [Relock(reason, file, sha, "") for file, sha in gone.items()]
     return [msgspec.structs.replace(change, **earlier(decision)) for change in found]
 
 

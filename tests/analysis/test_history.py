@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -138,15 +139,23 @@ def test_the_old_values_of_a_first_release_lock_are_unknown(tmp_path):
 
 
 @pytest.mark.parametrize("renamed", [False, True])
-def test_history_outlives_the_lock_file(tmp_path, renamed):
+@pytest.mark.parametrize("record", ["result", "private file"])
+def test_history_outlives_the_lock_file(tmp_path, renamed, record):
+    def lose_the_lock():
+        locks.beside(plan).unlink()
+        if record == "result":
+            locks.beside(plan, locks.PRIVATE).unlink()
+        else:
+            shutil.rmtree(plan.parent / "rendered", ignore_errors=True)
+
     plan = locked(tmp_path, people())
     edit(plan, "seed: 1", "seed: 2")
     assert twowave("lock", plan, "--reason", "first") == 0
     before = scored(plan).provenance.lock
-    locks.beside(plan).unlink()
+    lose_the_lock()
     assert twowave("lock", plan) == 0 and opened(plan).provenance.lock == before
 
-    locks.beside(plan).unlink()
+    lose_the_lock()
     edit(plan, *(('name: "trial"', "name: other") if renamed else ("seed: 2", "seed: 3")))
     assert twowave("lock", plan) == 2
     assert twowave("lock", plan, "--reason", "second") == 0
@@ -162,6 +171,7 @@ def test_a_fresh_lock_cannot_replace_an_amended_result_elsewhere(tmp_path):
     assert twowave("lock", plan, "--reason", "first") == 0
     opened(plan, out=tmp_path / "out").finish()
     locks.beside(plan).unlink()
+    locks.beside(plan, locks.PRIVATE).unlink()
     assert twowave("lock", plan) == 0
     with pytest.raises(ValueError, match="amendments that this lock does not record"):
         opened(plan, out=tmp_path / "out").finish()
@@ -288,3 +298,101 @@ def test_two_files_of_one_name_are_counted_apart(tmp_path):
         2,
         5,
     ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("seed: 1", "seed: 2"), ("floor: 0", "floor: 1"), ("confidence: 0.95", "confidence: 0.9")],
+)
+def test_each_key_of_the_analysis_can_move_the_verdict(tmp_path, old, new):
+    edit(plan := locked(tmp_path, TABLE, "--floor", 0), old, new)
+    assert twowave("lock", plan, "--reason", "Tidied") == 0
+    assert locks.load(plan, locks.Lock).amendments[0].can_move_verdict
+
+
+@pytest.mark.parametrize(
+    ("table", "changed", "moves"),
+    [
+        (TABLE[::-1], 0, True),
+        (TABLE.assign(post=TABLE.post * (1 + 1e-11)), 50, True),
+        (TABLE.assign(post=TABLE.post * (1 + 1e-15), unused=1), 0, False),
+    ],
+    ids=["reordered", "nudged", "saved again"],
+)
+def test_data_is_harmless_only_with_the_same_values_in_order(tmp_path, table, changed, moves):
+    plan = locked(tmp_path, TABLE)
+    table.to_csv(tmp_path / "data.csv", index=False)
+    assert twowave("lock", plan, "--reason", "Exported again") == 0
+    (amendment,) = locks.load(plan, locks.Lock).amendments
+    assert (amendment.cases["changed"], amendment.can_move_verdict) == (changed, moves)
+
+
+@pytest.mark.parametrize("keys", ["skip_rows: 8", 'skip_rows: 8\n  separator: ";"', "sheet: some"])
+def test_a_reading_key_that_drops_new_cases_is_an_amendment(tmp_path, capsys, keys):
+    plan, table = waiting(tmp_path), pd.concat([TABLE[42:], TABLE[:42]])
+    table.to_csv(tmp_path / "data.csv", index=False, sep=";" if "separator" in keys else ",")
+    if "sheet" in keys:
+        with pd.ExcelWriter(tmp_path / "data.xlsx") as book:
+            TABLE[:40].assign(post=None).to_excel(book, sheet_name="all", index=False)
+        edit(plan, 'data.csv"', 'data.xlsx"\n  sheet: all')
+        assert twowave("lock", plan) == 0
+        with pd.ExcelWriter(tmp_path / "data.xlsx") as book:
+            table.to_excel(book, sheet_name="all", index=False)
+            table[8:].to_excel(book, sheet_name="some", index=False)
+        edit(plan, "\n  sheet: all", "")
+    edit(
+        plan,
+        '  baseline: "pre"\n  followup: "post"\n  id',
+        f'  {keys}\n  baseline: "pre"\n  followup: "post"\n  id',
+    )
+    assert twowave("lock", plan) == 2 and "0 changed in value and 8 went" in capsys.readouterr().err
+    assert twowave("lock", plan, "--reason", "Tidied") == 0
+    counted = locks.load(plan, locks.Lock).amendments[-1]
+    assert counted.cases == {"came": 2, "went": 8, "changed": 0} and counted.can_move_verdict
+
+
+def test_skipping_a_second_header_is_no_amendment(tmp_path):
+    plan, units = waiting(tmp_path), pd.DataFrame([["who", "kg", "kg", "y"]], columns=TABLE.columns)
+    pd.concat([units, TABLE]).to_csv(tmp_path / "data.csv", index=False)
+    edit(plan, '  id: "id"', '  id: "id"\n  skip_rows: 1')
+    assert twowave("lock", plan) == 0 and not locks.load(plan, locks.Lock).amendments
+
+
+def test_the_lock_that_attaches_outcomes_screens_them(tmp_path, capsys):
+    plan = waiting(tmp_path)
+    TABLE.assign(post=TABLE.post.mask(TABLE.index == 4, -96)).to_csv(tmp_path / "data.csv")
+    assert twowave("lock", plan) == 2 and "-96" in capsys.readouterr().err
+    TABLE.assign(post=TABLE.post.mask(TABLE.index == 4, 5432)).to_csv(tmp_path / "data.csv")
+    assert twowave("lock", plan) == 0
+    assert "row 6: 'post' is 5432, far above" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("left", [locks.STATEMENT, locks.PRIVATE])
+def test_whatever_an_earlier_releases_lost_lock_left_asks_for_a_reason(tmp_path, left):
+    for name in ("plan.yaml", "data.csv", left):
+        shutil.copy(ROOT / "tests/releases/0.2.0/waiting" / name, tmp_path)
+    edit(plan := tmp_path / "plan.yaml", "confidence: 0.95", "confidence: 0.8")
+    assert twowave("lock", plan) == 2
+    assert twowave("lock", plan, "--reason", "Lost it") == 0
+    amendment = locks.load(plan, locks.Lock).amendments[0]
+    known = [locks.Change("confidence", "0.95", "0.8")] if left == locks.STATEMENT else None
+    assert (amendment.changes, amendment.can_move_verdict) == (known, True)
+
+
+def test_a_lock_with_no_data_needs_no_private_file_from_any_platform(tmp_path):
+    data, plan = tmp_path / "data.csv", tmp_path / "trial/plan.yaml"
+    assert new(plan.parent, data, "--later", "--id", "id") == twowave("lock", plan) == 0
+    lock = locks.load(plan, locks.Lock).with_history(cases_sha256="as on Windows")
+    locks.beside(plan).write_text(locks.dumps(lock), "utf-8")
+    TABLE.to_csv(data, index=False)
+    assert twowave("lock", plan) == 0
+
+
+def test_a_private_file_that_holds_objects_is_refused(tmp_path, capsys):
+    plan = waiting(tmp_path)
+    before = locks.file_sha256(private := locks.beside(plan, locks.PRIVATE))
+    np.savez(private, np.array(["data/id"]), np.array([{}], object))
+    edit(locks.beside(plan), before, locks.file_sha256(private))
+    TABLE.to_csv(tmp_path / "data.csv", index=False)
+    for command in ("lock", "check"):
+        assert twowave(command, plan) == 2 and "holds objects" in capsys.readouterr().err
