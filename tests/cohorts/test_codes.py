@@ -70,13 +70,23 @@ def test_a_far_negative_whole_number_stops_any_reading(files, found):
     assert files.follow(table, which=1).followup[0] == found[0]
 
 
-@pytest.mark.parametrize("negative", [[-4], [-40.5], [-40, -2], [-40, -0.5]])
+@pytest.mark.parametrize(
+    "negative", [[-4], [-40.5], [-40, -2], [-40, -0.5], [-90, -170, -220, -310]]
+)
 def test_a_measure_that_can_be_negative(negative):
     assert codes.far_below(np.append(np.arange(20.0), negative)) == []
 
 
+def test_small_codes_on_a_short_scale():
+    scale = np.arange(200.0) % 11
+    assert codes.far_below(np.append(scale, [-7, -8, -9])) == [-9, -8, -7]
+    assert codes.far_below(np.append(scale, [-1, -95])) == [-95]
+    assert codes.far_below(np.resize([-10.0, 0, 10], 60)) == []
+
+
 def test_a_negative_code_under_a_skewed_measure():
     assert codes.far_below(np.append(np.arange(40.0) ** 3 // 50, -95)) == [-95]
+    assert codes.far_below(np.append(np.arange(40) * 31.7, -95)) == [-95]
 
 
 def test_ordinary_negative_values_are_seldom_taken_for_codes():

@@ -104,7 +104,8 @@ def test_labels_give_the_answers_and_the_order_of_levels(files):
 def test_answers_are_numbers_only_in_a_column_that_is_said_to_hold_them(files):
     table, options = files.wide.assign(x=["low", "high"] * 7), "--answer low=1 --answer high=2"
     assert files.read(table, options, columns=["x"]).columns["x"][1] == "high"
-    assert files.read(table, f"{options} --number x", columns=["x"]).columns["x"][1] == 2
+    waves = files.read(table, f"{options} --number x", columns=["x"])
+    assert waves.columns["x"][1] == 2 and waves.answers == {}
 
 
 @pytest.mark.parametrize("form", ["%Y-%m-%d", "%Y-%m-%d %H:%M", "%d/%m/%Y", "%d%b%Y", "%B %d, %Y"])

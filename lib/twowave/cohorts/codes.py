@@ -35,13 +35,15 @@ def apply(values: Floats, labels: Mapping[Any, str], data: Data, where: cells.Wh
     found = [code for code in labelled(values, labels) if code not in [*kept, *missing]]
     if (held := np.isin(values, found)).any():
         at = int(held.argmax())
-        typed = cells.text(float(values[at]))
-        raise Refusal(
-            f"{where(at)} holds {typed}, which the file labels {labels[values[at]]!r}. If that "
-            f"means missing, pass {data.advice('missing', list(map(cells.text, found)))}; "
-            f"if it is a real value, {data.advice('keep', [typed])}."
-        )
+        label = f"which the file labels {labels[values[at]]!r}"
+        raise Refusal(f"{where(at)} holds {values[at]:.15g}, {label}. {remedies(found, data)}")
     return values
+
+
+def remedies(found: list[float], data: Data) -> str:
+    typed = list(map(cells.text, found))
+    missing, keep = data.advice("missing", typed), data.advice("keep", typed)
+    return f"If it means missing, pass {missing}; if it is a real value, {keep}."
 
 
 def _require_exact_codes(
@@ -61,15 +63,25 @@ def _require_exact_codes(
 
 
 def far_below(values: Floats) -> list[float]:
-    """The negative values, if they are all whole, and far below most values, which are not."""
-    negative, rest = np.unique(values[values < 0]), values[values >= 0]
-    if len(rest) < max(MIN_CASES, 2 * len(negative)) or not len(negative) or any(negative % 1):
+    """The negative whole numbers that lie far below a measure which is otherwise not negative."""
+    negative, rest = np.unique(values[values < 0]), np.sort(values[values >= 0])
+    if len(rest) < MIN_CASES or not len(negative) or any(negative % 1):
         return []
-    low, first, third, high = np.quantile(rest, [0, 0.25, 0.75, 1])
-    reach = 2 * max((third - first) or (high - low), 1)
-    if negative[-1] <= -9:  # a skewed measure is wide, but ends sharply
-        reach = min(reach, FAR * (first - low))
-    return negative.tolist() if low - negative[-1] > reach else []
+    # Codes are few, or in a run, or repeated. Losses and changes are none of these.
+    if len(negative) > max(3, np.count_nonzero(values < 0) / 2) and np.ptp(negative) > 9:
+        return []
+    if np.array_equal(-negative[::-1], np.unique(rest[rest > 0])):  # as doses of -10, 0 and 10
+        return []
+    low, first, median, third, high = np.quantile(rest, [0, 0.25, 0.5, 0.75, 1])
+    # A bounded measure may be wide, but its lowest values lie close together.
+    tail = min(median, rest[:20][-1]) - low
+    reach = FAR * max(min((third - first) or (high - low), tail), 1.5)
+    # Among decimals, or under a skewed measure, a negative whole number is odd in itself.
+    if np.mean(rest % 1 > 0) > 0.5 or high - median > FAR * (median - low):
+        reach = min(reach / 2, low + 8)
+    if len(near := negative[low - negative <= reach]):  # a -1 may be real, or a code as well
+        reach = FAR * (high - near[0]) if near[0] > -9 else np.inf
+    return negative[low - negative > reach].tolist()
 
 
 def of_answers(labels: Mapping[Any, str], values: Floats, data: Data) -> dict[float, str]:

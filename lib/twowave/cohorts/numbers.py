@@ -40,6 +40,7 @@ class Numbers:
     decimal: str | None  # None if no cell shows it
     unit: str
     answers: dict[str, float]
+    worded: bool  # whether any cell is one of them
 
 
 def unit_of(cell: Any) -> str:
@@ -50,13 +51,13 @@ def unit_of(cell: Any) -> str:
 def read(cells: Sequence[Any], data: Data, where: Where, advise: Where) -> Numbers:
     """The cells as numbers. `advise` gives the other ways out for a cell that is not one."""
     absent = BLANKS | {code.strip().casefold() for code in data.missing}
-    answers = data.answers
+    answers, worded = data.answers, False
     if not answers or answers in YES_NO:
         answers = _yes_no(cells, absent) or answers
     if answers:
         by_key = {key(word): number for word, number in answers.items()}
-        coded = {cell: by_key.get(key(cell), cell) for cell in set(cells)}
-        cells = [coded[cell] for cell in cells]
+        coded = {cell: by_key[key(cell)] for cell in set(cells) if key(cell) in by_key}
+        cells, worded = [coded.get(cell, cell) for cell in cells], bool(coded)
     values, texts = np.full(len(cells), np.nan), cells
     if set(map(type, cells)) - {str}:
         values = np.array([cell if type(cell) in (int, float) else None for cell in cells], float)
@@ -74,22 +75,11 @@ def read(cells: Sequence[Any], data: Data, where: Where, advise: Where) -> Numbe
     unit = data.value_unit or ("" if stored else _shared_unit(written))
     if unit:
         written = [cell.strip().removeprefix(unit).removesuffix(unit) for cell in written]
-    joined = "\n".join(written)
-    marked = "." in joined or "," in joined
-    marks = data.decimal or (".," if marked else ".")
-    parsed = {mark: _parse(written, joined, mark) for mark in marks}
-    mark = max(parsed, key=lambda mark: len(parsed[mark]))
-    if (good := len(parsed[mark])) < len(written):
-        cause = _not_a_number(written, good, mark, data, advise(places[good]), stored)
+    mark, parsed = _with_best_mark(written, data, lambda at: where(places[at]))
+    if (good := len(parsed)) < len(written):
+        cause = _not_a_number(written, good, mark or ".", data, advise(places[good]), stored)
         raise Refusal(f"{where(places[good])} holds {cause}")
-    either = len(parsed) == 2 and len(parsed[","]) == len(parsed["."])
-    if either and not _plainly_points(written, data) and any(differ := parsed["."] != parsed[","]):
-        at = differ.argmax()
-        raise Refusal(
-            f"{where(places[at])} holds {written[at]!r}, which may be {parsed['.'][at]:.15g} or "
-            f"{parsed[','][at]:.15g}. Say which with {data.advice('decimal', '.')}, or a comma."
-        )
-    values[places] = parsed[mark]
+    values[places] = parsed
     if mark == "," and (ticked := _ticked(written, values, data)):
         raise Refusal(
             f"{where(places[written.index(ticked[0])])} holds {ticked[0]!r}, which looks like two "
@@ -98,7 +88,25 @@ def read(cells: Sequence[Any], data: Data, where: Where, advise: Where) -> Numbe
         )
     if (huge := np.abs(values) > MAX_MAGNITUDE).any():
         raise Refusal(f"{where(int(huge.argmax()))} is past the limit of ±{MAX_MAGNITUDE:g}.")
-    return Numbers(values, mark if marked else data.decimal, unit, answers)
+    return Numbers(values, mark, unit, answers, worded)
+
+
+def _with_best_mark(written: list[str], data: Data, where: Where) -> tuple[str | None, Floats]:
+    """The decimal mark that reads furthest, if any is stated or shown, and what it reads."""
+    joined = "\n".join(written)
+    if data.decimal or not ("." in joined or "," in joined):
+        return data.decimal, _parse(written, joined, data.decimal or ".")
+    points, commas = _parse(written, joined, "."), _parse(written, joined, ",")
+    if len(commas) > len(points):
+        return ",", commas
+    either = len(commas) == len(written) and not _plainly_points(written, data)
+    if either and (points != commas).any():
+        at = int((points != commas).argmax())
+        raise Refusal(
+            f"{where(at)} holds {written[at]!r}, which may be {points[at]:.15g} or "
+            f"{commas[at]:.15g}. Say which with {data.advice('decimal', '.')}, or a comma."
+        )
+    return ".", points
 
 
 def _yes_no(cells: Sequence[Any], absent: set[str]) -> dict[str, float]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import chain, compress
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -12,47 +13,32 @@ from twowave.cohorts.visits import Mask, Visits
 from twowave.core.arguments import Floats, Indices
 from twowave.errors import Refusal
 
-_STEPS = {
-    "rows": "rows of data",
-    "notes": "notes, or rows with no id and no value",
-    "left_out": "left out as no case",
-    "filtered": "left out by `where`",
-    "other_waves": "at other waves, or at none",
-    "extra": "further rows of the same people",
-    "people": "people",
-    "no_wave": "in no row that names either wave",
-    "neither": "with neither wave",
-    "no_baseline": "with no baseline",
-    "no_followup": "with no follow-up",
-    "no_covariate": "with a blank in a declared column",
-    "analysed": "analysed",
-}
-_TOTALS = ("rows", "people", "analysed")
-
 
 class Flow(msgspec.Struct, frozen=True):
     """`rows` is the sum of the next six counts, and `people` is the sum of the last six."""
 
-    rows: int = 0
-    notes: int = 0
-    left_out: int = 0
-    filtered: int = 0
-    other_waves: int = 0  # but someone who is in no other row counts under `people` and `extra`
-    extra: int = 0
-    people: int = 0
-    no_wave: int = 0
-    neither: int = 0
-    no_baseline: int = 0
-    no_followup: int = 0
-    no_covariate: int = 0
-    analysed: int = 0
+    rows: Annotated[int, "rows of data"] = 0
+    notes: Annotated[int, "notes, or rows with no id and no value"] = 0
+    left_out: Annotated[int, "left out as no case"] = 0
+    filtered: Annotated[int, "left out by `where`"] = 0
+    # Someone who is in no other row counts under `people` and `extra` instead.
+    other_waves: Annotated[int, "at other waves, or at none"] = 0
+    extra: Annotated[int, "further rows of the same people"] = 0
+    people: Annotated[int, "people"] = 0
+    no_wave: Annotated[int, "in no row that names either wave"] = 0
+    neither: Annotated[int, "with neither wave"] = 0
+    no_baseline: Annotated[int, "with no baseline"] = 0
+    no_followup: Annotated[int, "with no follow-up"] = 0
+    no_covariate: Annotated[int, "with a blank in a declared column"] = 0
+    analysed: Annotated[int, "analysed"] = 0
 
     def lines(self) -> list[tuple[int, str, int]]:
         """Each total at level 0 is the one before, less the counts at level 1 between them."""
+        totals = ("rows", "people", "analysed")
         return [
-            (int(step not in _TOTALS), words, getattr(self, step))
-            for step, words in _STEPS.items()
-            if getattr(self, step) or (step in _TOTALS and self.rows)
+            (int(step not in totals), kind.__metadata__[0], getattr(self, step))
+            for step, kind in Flow.__annotations__.items()
+            if getattr(self, step) or (step in totals and self.rows)
         ]
 
 

@@ -76,8 +76,9 @@ def read(
         except Absent:
             if not data.later:
                 raise
-    for column in data.where if len(files) > data.two_tables else []:
-        if not any(column in file.table.cells for file in files):
+    awaited = data.two_tables and len(files) == 1
+    for column in data.where:
+        if not awaited and not any(column in file.table.cells for file in files):
             raise Refusal(files[0].table.lacks(column))
     waves = _waves(files, columns, predictions)
     require_no_negative_codes(waves)
@@ -94,12 +95,10 @@ def require_no_negative_codes(waves: Waves, among: ArrayLike = ()) -> None:
         far = codes.far_below(pooled if name in measure else values)
         found = [code for code in far if code not in cells.codes(waves.data.keep)]
         if (held := np.isin(values, found)).any():
-            at, typed = int(held.argmax()), list(map(cells.text, found))
             raise Refusal(
-                f"{waves.where(name, at)} holds {values[at]:.0f}, far below values that are never "
-                "negative. That is a code, and any result that counts it has misread the data. "
-                f"Pass {waves.data.advice('missing', typed)}; or, if it is real, "
-                f"{waves.data.advice('keep', typed)}."
+                f"{waves.where(name, int(held.argmax()))} holds {values[held][0]:.0f}, far below "
+                "the other values. That is taken for a code, so any result that counts it has "
+                f"misread the data. {codes.remedies(found, waves.data)}"
             )
 
 
@@ -196,7 +195,7 @@ def _waves(files: list[Visits], columns: Sequence[str], predictions: Sequence[st
         dict(sorted((files[-1].answers | first.answers).items())),
         levels,
     )
-    if waves.data.answers in numbers.YES_NO:
+    if waves.answers and waves.data.answers in numbers.YES_NO:
         _require_yes_or_no(waves)
     return waves
 

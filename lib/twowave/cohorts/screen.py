@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from twowave.cohorts import cells
-from twowave.cohorts.codes import FAR
+from twowave.cohorts.codes import FAR, remedies
 from twowave.cohorts.reader import Waves, require_no_negative_codes
 from twowave.core.arguments import Floats, Indices
 from twowave.errors import Refusal
@@ -31,12 +31,10 @@ def require_no_codes(waves: Waves, among: ArrayLike = ()) -> None:
         if name in waves.columns and len(present) < MIN_CASES:
             found = [code for code in found if not -9 < code < 99]  # a few ages say little of 77
         if found := [code for code in found if code not in real]:
-            code, typed = found[0], [f"{found[0]:.0f}"]
+            held = values == found[0]
             raise Refusal(
-                f"{waves.where(name, int(np.argmax(values == code)))} holds {typed[0]}, far "
-                f"outside its other values, in {(present == code).sum()} case(s). If it means "
-                f"missing, pass {data.advice('missing', typed)}; if not, "
-                f"{data.advice('keep', typed)}."
+                f"{waves.where(name, int(held.argmax()))} holds {found[0]:.0f}, far outside its "
+                f"other values, in {held.sum()} case(s). {remedies(found[:1], data)}"
             )
 
 

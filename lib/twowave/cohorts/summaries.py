@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from twowave.core.arguments import Floats, Indices
 
 EDGE = 10  # rows at either end that may be summaries
-WHOLE_WITHIN = (
-    20_000  # rows; a longer table was not laid out by hand, so only its ends are searched
-)
+WHOLE_WITHIN = 20_000  # rows; a longer table was not laid out by hand, so only its ends count
 MOST_INSIDE = 100  # odd rows; more than this are not odd
 # How seldom a case may match as well by chance: with no sign but the edge, and with another.
 RARE, UNUSUAL = 2e-5, 0.05
@@ -20,6 +19,14 @@ _WORD = re.compile(
     r"(?i)\b((sub|grand )?totals?|sum|mean|average|avg|median|sd|min|max|summe|gesamt|mittelwert"
     r"|moyenne|media|promedio|totaal|gemiddelde)\b"
 )
+
+
+def set_apart(rows: Indices, left_out: list[int]) -> NDArray:
+    """Which rows are in a short section, where a section is rows that follow each other."""
+    unbroken = np.union1d(rows, left_out) if left_out else rows
+    section = np.cumsum(np.diff(unbroken, prepend=0) > 1)[np.searchsorted(unbroken, rows)]
+    short = np.bincount(section)[section] <= min(EDGE, len(rows) / 2 - 1)
+    return short & (short.sum() < len(rows) / 2)
 
 
 def find(columns: Sequence[Floats], captions: Sequence[str], apart: Indices) -> dict[int, str]:
@@ -44,7 +51,7 @@ class _Cases:
 
     def __init__(self, values: Floats) -> None:
         self.all = values
-        self.size = int(np.count_nonzero(present := values == values))
+        self.size = int(np.count_nonzero(present := ~np.isnan(values)))
         self.total = float(values.sum(where=present))
 
     @cached_property
@@ -125,18 +132,12 @@ class _Table:
         sure = {row: kind for row in block if (kind := self.judge(row, cases, edge=True, gap=gap))}
         if not sure:
             return {}
-        fits = [
-            row
-            for row in block
-            if row in sure
-            or ((self.marked(row) or not self.usual) and self._matches(row, cases, thorough=True))
-        ]
+        signed = [row for row in block if self.marked(row) or not self.usual]
+        fits = {*sure, *(row for row in signed if self._matches(row, cases, thorough=True))}
         starts = block[0] in sure or (block[0] in fits and self.marked(block[0]))
-        if starts and all(
-            row in fits or self.odd(row) or (gap and not self.usual) for row in block
-        ):
-            return {row: sure.get(row, "") for row in block if row in fits or self.odd(row)}
-        return {}
+        summaries = [row for row in block if row in fits or self.odd(row)]
+        whole = len(summaries) == len(block) or (gap and not self.usual)
+        return {row: sure.get(row, "") for row in summaries} if starts and whole else {}
 
     def inside(self) -> Iterator[tuple[int, str]]:
         """Subtotals, and summaries that sorting has moved away from the edge."""
@@ -169,27 +170,23 @@ class _Table:
             return ""
         dwarfs = min([column.dwarfed(value) for column, value in held if value] or [0])
         # The more signs there are, the less a total need stand above its largest part.
-        signs = (len(held) > 1) + (odd and (edge or named or len(held) > 1))
+        several = len(held) > 1
+        signs = [several, odd and (edge or named or several)].count(True)
         if "total" in kinds and dwarfs > (5, 2, 1)[signs]:
             return "total"
         finer = any(column.coarser(value) for column, value in held)
-        if not kinds:  # the cases may have changed since it was worked out
-            return "" if not odd else "total" if dwarfs > 3 else "statistic" * finer
-        chance = float(np.prod([column.chance(value) for column, value in held]))
-        if odd:
-            sure = (
-                named
-                or (edge and finer and len(held) > 1)
-                or chance < (UNUSUAL if edge or finer else RARE)
-            )
-        elif edge:
-            sure = chance < (UNUSUAL if finer else UNUSUAL**2 if named else RARE)
-        else:
-            sure = (finer or named) and len(held) > 1 and chance < RARE
-        return min(kinds, key=lambda kind: (kind != "mean", kind)) if sure else ""
+        if not kinds:  # a stale summary: the cases have changed since it was worked out
+            if odd and dwarfs > 3:
+                return "total"
+            return "statistic" if odd and finer else ""
+        chance = np.prod([column.chance(value) for column, value in held])
+        if chance < _enough(odd=odd, named=named, edge=edge, finer=finer, several=several):
+            return "mean" if "mean" in kinds else min(kinds)
+        return ""
 
     def _held(self, row: int, cases: list[_Cases]) -> list[tuple[_Cases, float]]:
-        held = [pair for pair in zip(cases, self.values[:, row], strict=True) if pair[1] == pair[1]]
+        pairs = zip(cases, self.values[:, row], strict=True)
+        held = [(column, value) for column, value in pairs if not np.isnan(value)]
         return held if all(column.size >= 3 for column, _ in held) else []
 
     def _matches(self, row: int, cases: list[_Cases], *, thorough: bool) -> set[str]:
@@ -197,6 +194,17 @@ class _Table:
             column.matches(value, thorough=thorough) for column, value in self._held(row, cases)
         ]
         return set.intersection(*each) if each else set()
+
+
+def _enough(*, odd: bool, named: bool, edge: bool, finer: bool, several: bool) -> float:
+    """The chance of a match below which a row with these signs is a summary."""
+    if odd and (named or (edge and finer and several)):
+        return np.inf
+    if [odd, edge, finer].count(True) > 1:
+        return UNUSUAL
+    if edge and named:
+        return UNUSUAL**2
+    return RARE if odd or edge or (several and (finer or named)) else 0
 
 
 def _shape(caption: str) -> tuple[bool, bool, bool]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
 from operator import itemgetter
@@ -11,15 +12,17 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from twowave.cohorts import formats, headers, workbooks
-from twowave.cohorts.cells import NO_VALUE, UNSAVED, is_number, text, words
-from twowave.cohorts.formats import Row, Source
+from twowave.cohorts import formats, workbooks
+from twowave.cohorts.cells import NO_VALUE, UNSAVED, is_number, key, some, text, words
+from twowave.cohorts.formats import Absent, BrokenQuoting, Row, Source
 from twowave.core.arguments import Indices
-from twowave.errors import Refusal
+from twowave.errors import Refusal, suggest
 from twowave.limits import MAX_ROWS
 from twowave.plans.data import Data
 
 FIRST = "\0first"  # the first column, where a summary row has its caption
+HEADER_WITHIN = 100
+QUALTRICS_LABELS = {"startdate": "start date", "responseid": "response id"}
 _ID = re.compile(r"id$|\b(id|no|nr|num|number|subject|participant|person|patient|case|record)\b")
 
 
@@ -46,7 +49,7 @@ class Table:
 
     def lacks(self, column: str) -> str:
         known = self.name(next(iter(self.places)))  # which shows that the header is safe to quote
-        return headers.no_such_column(self.path, self.data, [known, column], [self.header])
+        return _no_such_column(self.path, self.data, [known, column], [self.header])
 
     def take(self, column: str, positions: Indices) -> list[Any]:
         if np.array_equal(positions, np.arange(len(self.rows))):
@@ -78,14 +81,14 @@ def read(
             sources = [sheet for sheet in sheets if sheet.settings["sheet"] != taken_sheet]
         else:
             sources = formats.sources(path, data, lambda name: words(name) in keys)
-        source, header_row, header = headers.find(path, sources, data, names, optional)
-        found = {name: headers.place(path, header, name) for name in [*names, *optional]}
+        source, header_row, header = _find_header(path, sources, data, names, optional)
+        found = {name: _place(path, header, name) for name in [*names, *optional]}
         places = {name: place for name, place in found.items() if place is not None} | {FIRST: 0}
         labels = {name: source.labels.get(header[place], {}) for name, place in places.items()}
 
         rows = islice(source.rows(), header_row, None)
         opening = list(islice(rows, 2))
-        skip = headers.qualtrics_rows(header, opening) if data.skip_rows is None else data.skip_rows
+        skip = _qualtrics_rows(header, opening) if data.skip_rows is None else data.skip_rows
         used = replace(data, **source.settings, header_row=header_row, skip_rows=skip)
         table = Table(path, used, header, places, labels)
         body = islice(enumerate(chain(opening, rows), header_row + 1), skip, None)
@@ -93,6 +96,103 @@ def read(
         _fill(table, body, measured)
     _complete_sheet(table, source, measured)
     return table
+
+
+def _find_header(
+    path: Path, sources: list[Source], data: Data, names: Sequence[str], optional: Sequence[str]
+) -> tuple[Source, int, Row]:
+    """The first row that has all of `names`, and as many of `optional` as any row has."""
+    wanted, welcome = set(map(words, names)), set(map(words, [*names, *optional]))
+    found: list[tuple[Source, int, Row]] = []
+    seen: list[Row] = []
+    most = 1
+    for source in sources:
+        # A title is parted by spaces too, so they are never taken for the separator unasked.
+        if source.settings.get("separator") == " " and not data.separator:
+            if not found and any(wanted <= hits for *_, hits in _candidates(source, data, welcome)):
+                advice = data.advice("separator", " ")
+                raise Absent(f"{path}: spaces seem to part its columns. If so, pass {advice}.")
+            continue
+        candidates = list(_candidates(source, data, welcome))
+        seen += [row for _, row, _ in candidates]
+        if fitting := [candidate for candidate in candidates if wanted <= candidate[2]]:
+            number, row, hits = max(fitting, key=lambda candidate: len(candidate[2]))
+            if len(hits) > most:
+                found, most = [], len(hits)
+            if len(hits) == most:
+                found.append((source, number, row))
+    if not found:
+        raise Absent(_no_such_column(path, data, names, seen))
+    sheets = [source.settings["sheet"] for source, _, _ in found if "sheet" in source.settings]
+    if len(sheets) > 1:
+        advice = data.advice("sheet", sheets[0])
+        raise Refusal(f"{path}: the sheets {sheets} all have these columns. Choose: {advice}.")
+    return max(found, key=lambda candidate: len(candidate[2]))
+
+
+def _candidates(source: Source, data: Data, welcome: set[str]) -> Iterator[tuple[int, Row, set]]:
+    """Each row that may be the header, with its number and the welcome names that it has."""
+    first, last = data.header_row or 1, data.header_row or HEADER_WITHIN
+    stop = last if source.settings else 1  # other formats name their columns themselves
+    fullest = 0
+    with suppress(BrokenQuoting):
+        for number, row in islice(enumerate(source.rows(), 1), first - 1, stop):
+            filled = [cell for cell in row if text(cell)]
+            hits = welcome & set(map(words, filled))
+            # Under a row as full as itself, one name among numbers is data: a wave's label.
+            weak = len(hits) == 1 or all(map(is_number, hits))
+            named = len(filled) - all(map(is_number, filled))  # row numbers may have no name
+            if weak and fullest >= max(named, 2) and any(map(is_number, filled)):
+                continue
+            yield number, row, hits
+            if hits == welcome:
+                return
+            fullest = max(fullest, len(filled))
+
+
+def _no_such_column(path: Path, data: Data, names: Sequence[str], seen: Sequence[Row]) -> str:
+    if not any(text(cell) for row in seen for cell in row):
+        return f"{path} is empty."
+    wanted = set(map(words, names))
+    header = max(seen, key=lambda row: (len(wanted & set(map(words, row))), sum(map(bool, row))))
+    present = [" ".join(text(cell).split()) for cell in header if text(cell)]
+    name = next(name for name in names if words(name) not in map(words, present))
+    hint = suggest(name, (cell for cell in present if words(cell) not in wanted))
+    is_header = bool(wanted & set(map(words, present)))  # and so is safe to quote
+    if not hint and is_header:
+        hint = f" Its columns are {some(present, 30)}."
+    hint = hint or " Columns are parted by commas, semicolons, tabs or bars, under a row of names."
+    if name == data.followup and any(words(name) in map(words, row) for row in seen):
+        return (
+            f"{path} has no column {name!r} beside {data.baseline!r}. If it is on another sheet, "
+            "name the workbook again with --followup-data (in a plan, `followup_file` under data)."
+        )
+    if name == data.id and data.prefix:
+        hint += f" Name this file's id with {data.advice('followup_id', 'COL')}."
+    if name in (data.baseline, data.followup) and not data.wave:
+        hint += " If each row is one wave, pass --wave and --value."
+    if name == data.followup:
+        hint += f" If it is yet to be measured, pass {data.advice('later', True)}."
+    return f"{path} has no column {name!r}.{hint}"
+
+
+def _place(path: Path, header: Row, name: str) -> int | None:
+    alike = [
+        place for place, cell in enumerate(header) if words(cell) == words(name) and text(cell)
+    ]
+    matches = [place for place in alike if text(header[place]) == name] or alike
+    if len(matches) > 1:
+        raise Refusal(f"{path} has {len(matches)} columns named {name!r}. Rename all but one.")
+    return matches[0] if matches else None
+
+
+def _qualtrics_rows(header: Row, opening: list[Row]) -> int:
+    """Qualtrics puts the question texts under the header and, in CSV, a row of import ids."""
+    for count, row in enumerate(opening, 1):
+        if any(text(cell).startswith('{"ImportId"') for cell in row):
+            return count
+    pairs = zip(header, opening[0] if opening else [], strict=False)
+    return int(any(QUALTRICS_LABELS.get(key(name)) == key(label) for name, label in pairs))
 
 
 def _fill(table: Table, body: Iterator[tuple[int, Row]], measured: list[int]) -> None:
@@ -130,7 +230,7 @@ def _fill(table: Table, body: Iterator[tuple[int, Row]], measured: list[int]) ->
     if leave_out:
         raise Refusal(f"{path} has no data in row {min(leave_out)}. Take it off the rows left out.")
     if not numbers:
-        raise formats.Absent(f"{path} has column names but no cases.")
+        raise Absent(f"{path} has column names but no cases.")
     if len(longer) == len(numbers) and row_names is None and _has_row_names(table, longer):
         raise Refusal(
             f"{path}, row {numbers[0]}: every row has one cell more than the header, so the "

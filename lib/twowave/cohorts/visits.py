@@ -70,7 +70,9 @@ class Visits:
             values[rows] = read.values[end - len(rows) : end]
             self.values[role] = self.without_codes(column, values, np.arange(self.size))
             self.answers |= codes.of_answers(table.labels[column], self.values[role], table.data)
-        self.answers |= {number: word for word, number in reversed(read.answers.items())}
+        # The plan's answers may be those of a declared column instead.
+        if not table.data.numbers or read.worded:
+            self.answers |= {number: word for word, number in reversed(read.answers.items())}
         self._require_cases(used)
 
     def without_codes(self, column: str, values: Floats, positions: Indices) -> Floats:
@@ -134,11 +136,7 @@ class Visits:
     def _require_cases(self, used: dict[str, Indices]) -> None:
         table = self.table
         found: dict[int, str] = {}
-        # Rows that follow each other are one section; a short one is set apart by its gaps.
-        unbroken = np.union1d(table.rows, table.data.leave_out) if table.left_out else table.rows
-        section = np.cumsum(np.diff(unbroken, prepend=0) > 1)[np.searchsorted(unbroken, table.rows)]
-        apart = np.bincount(section)[section] <= min(summaries.EDGE, self.size / 2 - 1)
-        apart &= apart.sum() < self.size / 2
+        apart = summaries.set_apart(table.rows, table.data.leave_out)
         for roles in [[role] for role in used] if self.wave else [list(used)]:
             rows = np.flatnonzero(~np.isnan([self.values[role] for role in roles]).all(axis=0))
             measured = 0 in map(table.places.get, self.measures.values())
