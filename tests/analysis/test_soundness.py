@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from support import edit, locked, new, opened, people, twowave
+from twowave.analysis import soundness
+from twowave.cohorts.cohort import Cohort
 
 TABLE = people(60).assign(noise=np.random.default_rng(1).normal(size=60))
 PRE, POST, NOISE = TABLE.pre, TABLE.post, TABLE.noise
@@ -61,3 +63,41 @@ def test_lock_refuses_what_a_run_would(tmp_path, capsys, old, change, cause):
     table = TABLE.assign(arm=["rare"] + ["usual"] * 59, noise=[1, 1, -1, *NOISE[3:]])
     edit(plan := locked(tmp_path, table), old, change)
     assert twowave("lock", plan, "--reason", "more") == 2 and cause in capsys.readouterr().err
+
+
+def cohort(values, first_id=0):
+    return Cohort([str(first_id + k) for k in range(len(values))], *values.T)
+
+
+SCALES = {"yes or no": 0, "five points": 1, "whole numbers": 10, "real": 1e9}
+
+
+def waves(scale, seed, count=2):
+    random = np.random.default_rng(seed)
+    z = 0.85 * random.normal(size=(100, 1)) + 0.5 * random.normal(size=(100, count))
+    return np.round(z * SCALES[scale]) if SCALES[scale] else (z > 0.3) * 1.0
+
+
+@pytest.mark.parametrize("scale", SCALES)
+def test_repeated_cases_are_told_from_values_that_repeat_by_chance(scale):
+    for seed in range(20):
+        panel, fresh = waves(scale, seed, 4), waves(scale, seed + 100)
+        first = cohort(panel[:, :2])
+        for honest in (fresh, panel[:, 2:], panel[:, 1:3]):
+            assert soundness._overlap(first, cohort(honest)) == ""
+        copy = np.vstack([panel[:99, :2], [[7, 8]]])
+        assert soundness._overlap(first, cohort(copy)).startswith("99 cases")
+        if SCALES[scale]:
+            assert soundness._overlap(first, cohort(copy[::-1], 500)).startswith("99 cases")
+        if SCALES[scale] >= 10:
+            assert soundness._overlap(first, cohort(np.vstack([copy[:40], fresh[40:]])))
+
+
+def test_a_lock_that_let_repeats_through_still_runs_and_says_so(tmp_path, monkeypatch):
+    TABLE[1:].to_csv(tmp_path / "b.csv", index=False)
+    edit(plan := locked(tmp_path, TABLE), "seed: 1", "seed: 1\nvalidation: {file: ../b.csv}")
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr(soundness, "_overlap", lambda *_: "")
+        assert twowave("lock", plan, "--reason", "more") == 0
+    (caution,) = opened(plan).provenance.cautions
+    assert caution.startswith("59 cases of the validation cohort are repeated")

@@ -8,7 +8,7 @@ import pytest
 
 from support import RENDERED, ROOT, page, result, twowave
 from twowave.plans import locks
-from twowave.study.records import StudyLock
+from twowave.study.chain import StudyLock
 
 PLAN = "params/shrinkage/plan.yaml"
 SCORES = "lib/twowave/core/scores.py"

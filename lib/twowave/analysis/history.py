@@ -2,9 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -17,114 +16,89 @@ from twowave.cohorts.reader import Waves
 from twowave.errors import Refusal, listing
 from twowave.plans import amendments, documents, guards, locks
 from twowave.plans.data import READING, Data
-from twowave.plans.locks import Change, History, Lock, Relock
+from twowave.plans.locks import History, Lock, Relock
 from twowave.plans.plan import CohortPlan
 
+Hashes = tuple[str, dict[str, str]]  # of a plan, and of its inputs
 
-def first_lock(file: Path, plan: CohortPlan, waves: Mapping[str, Waves], reason: str) -> Lock:
+
+def first_lock(plan: CohortPlan, waves: Mapping[str, Waves], hashes: Hashes, reason: str) -> Lock:
     waiting = soundness.awaited(plan, waves)
     step = _noted(f"The plan was locked, with {_holding(plan, waves)}.", reason)
     return Lock(
         format_version=documents.FORMAT_VERSION,
         seed=plan.seed,
         resamples=plan.resamples,
-        plan_sha256=locks.plan_sha256(file),
-        input_sha256=guards.hashes(file, plan, None),
+        plan_sha256=hashes[0],
+        input_sha256=hashes[1],
         locked_with=__version__,
         history=History([step], waiting, waiting, settings=amendments.settings(plan)),
     )
 
 
-def next_lock(
-    file: Path,
-    plan: CohortPlan,
-    waves: Mapping[str, Waves],
-    old: Lock,
-    reason: str,
-    decision: list[str],
-) -> Lock:
-    """`decision` is that of the last result."""
-    new = replace(first_lock(file, plan, waves, ""), input_sha256=guards.hashes(file, plan, old))
-    past, now, holding = old.history, new.history, _holding(plan, waves)
-    late = {name: new.input_sha256[name] for name in guards.unpinned(file, plan, old)}
+def continued(since: "Since", new: Lock, reason: str, decision: list[str]) -> Lock:
+    """A first lock, made to follow on from the old one. `decision` is that of the last result."""
+    file, old, past, waiting = since.file, since.old, since.old.history, new.history.waiting
+    late = {name: new.input_sha256[name] for name in guards.unpinned(file, since.plan, old)}
     old = replace(old, input_sha256=old.input_sha256 | late)
     changes = amendments.between(file.name, old, new, reason, decision)
-    since = _Since(file, plan, past, _old_pins(file, plan, old), pins.of(waves), Counter())
     # Outcomes that were once attached have been seen, even if they are taken away again.
-    blind = [key for key in past.blind if key in past.waiting or key not in now.waiting]
+    blind = [key for key in past.blind if key in past.waiting or key not in waiting]
     steps = list(past.steps) or ["The plan was locked together with its data, outcomes included."]
-    superseded = list(past.superseded)
-    if changes and past.waiting:
-        since.count_the_unread(changes[0].changes or [])
-    if changes and since.only_awaited_data_came(changes):
+    superseded, holding = list(past.superseded), _holding(since.plan, since.waves)
+    if since.only_awaited_data_came(changes):
         superseded += [change.before for change in changes if change.before]
         steps.append(_noted(f"Data was added, making {holding}. {since.account(changes)}", reason))
         changes = []
     elif changes and not reason:
         amendments.refuse_without_reason(file, changes, since.obstacle())
+    elif changes and "data" in waiting and "data" in blind:
+        steps.append("An amendment was made, before any outcome was attached.")
     elif changes:
-        unseen = "data" in now.waiting and "data" in blind
-        when = "before any outcome was attached" if unseen else f"with {holding}"
-        steps.append(f"An amendment was made, {when}.")
+        steps.append(f"An amendment was made, with {holding}.")
     elif reason and not late:
         steps.append(_noted("The lock was lost, and made again from what it left.", reason))
     if late:
         steps.append(f"The lock was extended to {listing(late)}, which the notebook uses.")
-    kept = replace(past, steps=steps, blind=blind, superseded=superseded)
-    new = replace(new, amendments=[*old.amendments, *map(since.counted, changes)], history=kept)
+    history = replace(new.history, steps=steps, blind=blind, superseded=superseded)
+    new = replace(new, amendments=[*old.amendments, *map(since.counted, changes)], history=history)
     return new.with_history(
-        waiting=now.waiting, settings=now.settings, unpinned=[*past.unpinned, *late]
+        statement_sha256=past.statement_sha256, unpinned=[*past.unpinned, *late]
     )
 
 
-@dataclass
-class _Since:
-    """What has become of the cases since the last lock."""
+class Since:
+    """What has become of the cases since the `old` lock."""
 
-    file: Path
-    plan: CohortPlan
-    past: History
-    before: pins.Pins | None  # None if the private file is gone
-    after: pins.Pins
-    unread: Counter[tuple[str, str]]  # by cohort: who went or changed through a reading key
+    def __init__(self, file: Path, plan: CohortPlan, waves: Mapping[str, Waves], old: Lock) -> None:
+        self.file, self.plan, self.waves, self.old = file, plan, waves, old
+        self.waiting = old.history.waiting
+        self.before, self.after = _old_pins(file, plan, old), pins.of(waves)
+        self.counts = {
+            key: pins.compare(self.before or {}, self.after, key, filling=key in self.waiting)
+            for key in locks.AWAITED
+        }
+        # New cases were never pinned, so only another reading shows what a key did to them.
+        for key in (key for key in waves if key in self.waiting):
+            self.counts[key] |= next(filter(None, self._lost_in_reading(key)), Counter())
 
-    def count_the_unread(self, edits: list[Change]) -> None:
-        """New cases were never pinned, so only another reading shows what a key did to them."""
-        for key, data in self.plan.cohorts.items():
-            for other in _other_readings(data, key, edits):
-                with suppress(Refusal):
-                    seen = pins.of({key: soundness.read(self.file.parent, self.plan, other)})
-                    counts = pins.compare(seen, self.after, key, filling=True)
-                    self.unread |= Counter({(key, k): counts[k] for k in ("went", "changed")})
-                    if self.unread:
-                        break
-
-    def counts(self, keys: list[str]) -> dict[str, int]:
-        """How many came, went and changed in those cohorts, awaited values aside."""
-        total = dict.fromkeys(["came", "went", "changed"], 0)
-        for key in keys:
-            found = pins.compare(
-                self.before or {}, self.after, key, filling=key in self.past.waiting
-            )
-            for kind in total:
-                total[kind] += max(found[kind], self.unread[key, kind])
-        return total
+    def total(self, keys: Iterable[str] = locks.AWAITED) -> dict[str, int]:
+        chosen = [self.counts[key] for key in keys]
+        return {kind: sum(each[kind] for each in chosen) for kind in ("came", "went", "changed")}
 
     def only_awaited_data_came(self, changes: list[Relock]) -> bool:
-        if not self.past.waiting or self.before is None:
+        if not (changes and self.waiting) or self.before is None:
             return False
         for change in changes:
             resaved = change.changes and amendments.only_how_saved(change.changes)
             if not (resaved or self._cohorts_in(change)):
                 return False
-        every = self.counts(list(self.plan.cohorts))
-        closed = self.counts([key for key in self.plan.cohorts if key not in self.past.waiting])
-        return not (every["went"] or every["changed"] or closed["came"])
+        every, complete = self.total(), self.total(self.counts.keys() - self.waiting)
+        return not (every["went"] or every["changed"] or complete["came"])
 
     def account(self, changes: list[Relock]) -> str:
         parts = ["All that had been pinned was unchanged in value."] if self.before else []
-        came = self.counts(list(self.plan.cohorts))["came"]
-        parts.append(f"Cases enrolled since the step before: {came:,}.")
+        parts.append("Cases enrolled since the step before: {came:,}.".format(**self.total()))
         if edits := changes[0].changes:
             parts.append(
                 f"To match how the file is saved, the plan's {listing(c.key for c in edits)} "
@@ -134,19 +108,17 @@ class _Since:
 
     def obstacle(self) -> str:
         """Why awaited data cannot just be attached, as the end of a sentence."""
-        if self.past.waiting and self.before is None:
+        if self.waiting and self.before is None:
             return f", and {locks.beside(self.file, locks.PRIVATE)} is not there to show how"
-        counts = self.counts(list(self.plan.cohorts))
-        if not (self.past.waiting and (counts["changed"] or counts["went"])):
-            return ""
-        whose = "by how the file is now read" if self.unread else "of the pinned cases"
-        return f": {whose}, {counts['changed']:,} changed in value and {counts['went']:,} went"
+        _, went, changed = self.total().values()
+        told = f": of its cases as now read, {changed:,} changed in value and {went:,} went"
+        return told if self.waiting and (changed or went) else ""
 
     def counted(self, change: Relock) -> Relock:
         keys = self._cohorts_in(change)
         if not keys or self.before is None:
             return change
-        cases = self.counts(keys)
+        cases = self.total(keys)
         # Another order of the rows draws other resamples.
         ids = [name for name in self.before if name in (f"{key}/id" for key in keys)]
         reordered = not all(np.array_equal(self.before[k], self.after.get(k, [])) for k in ids)
@@ -160,23 +132,29 @@ class _Since:
             return ["validation"]
         return [key for key, data in cohorts.items() if path in data.paths(self.file.parent)]
 
-
-def _other_readings(data: Data, cohort: str, edits: list[Change]) -> Iterator[Data]:
-    """With each changed key as it was, or part of the way back, and then with all of them."""
-    old = {
-        key: json.loads(edit.old)
-        for edit in edits
-        for key in (*READING, "round_floats")
-        if edit.key in (f"data.{key}", f"{cohort}.{key}") and not key.endswith("encoding")
-    }
-    settings = msgspec.to_builtins(data)
-    tries = [old] if old else []
-    tries += [{key: value} for key, value in old.items() if len(old) > 1]
-    tries += [{k: n} for k in old if k.endswith("skip_rows") for n in range(settings[k] or 0)]
-    for keys in tries:
-        given = {key: value for key, value in (settings | keys).items() if value is not None}
-        with suppress(Refusal):
-            yield documents.convert(given, Data, cohort)
+    def _lost_in_reading(self, cohort: str) -> Iterator[Counter[str]]:
+        """Against the file as read with the changed keys put back: all, each, or part-way."""
+        edits = amendments.changes(self.old.history.settings, amendments.settings(self.plan))
+        old = {
+            key: json.loads(edit.old)
+            for edit in edits
+            for key in (*READING, "round_floats")
+            if edit.key in (f"data.{key}", f"{cohort}.{key}") and not key.endswith("encoding")
+        }
+        now = msgspec.to_builtins(self.plan.cohorts[cohort])
+        tries = [old] if len(old) > 1 else []
+        tries += [{key: value} for key, value in old.items()]
+        tries += [
+            {key: n} for key in old if key.endswith("skip_rows") for n in range(now[key] or 0)
+        ]
+        for keys in tries:
+            with suppress(Refusal):
+                given = {key: value for key, value in (now | keys).items() if value is not None}
+                other = soundness.read(
+                    self.file.parent, self.plan, documents.convert(given, Data, "")
+                )
+                counts = pins.compare(pins.of({cohort: other}), self.after, cohort, filling=True)
+                yield counts - Counter(came=counts["came"])
 
 
 def _old_pins(file: Path, plan: CohortPlan, old: Lock) -> pins.Pins | None:

@@ -6,6 +6,7 @@ a digest in place of each id and label, and a copy of the lock in case that is l
 
 import hashlib
 import io
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -59,7 +60,7 @@ def load(path: Path) -> tuple[Pins, Lock | None]:
     return pins, documents.parse(copy, Lock, path) if copy else None
 
 
-def compare(old: Pins, new: Pins, cohort: str, *, filling: bool) -> dict[str, int]:
+def compare(old: Pins, new: Pins, cohort: str, *, filling: bool) -> Counter[str]:
     """How many people came, went and changed. With `filling`, a blank may gain a value."""
     before, after = (pins.get(f"{cohort}/id", np.empty(0, np.uint64)) for pins in (old, new))
     places = pd.Index(after).get_indexer(pd.Index(before))
@@ -73,7 +74,7 @@ def compare(old: Pins, new: Pins, cohort: str, *, filling: bool) -> dict[str, in
     arrived[places[stayed]] = False
     if not filling and len(after):  # a file may gain people who have neither of these waves
         arrived &= ~(_blank(new[f"{cohort}/baseline"]) & _blank(new[f"{cohort}/followup"]))
-    return {"came": int(arrived.sum()), "went": int((~stayed).sum()), "changed": int(changed.sum())}
+    return Counter(came=int(arrived.sum()), went=int((~stayed).sum()), changed=int(changed.sum()))
 
 
 def _same(was: NDArray, now: NDArray) -> NDArray:

@@ -155,18 +155,26 @@ def _overlap(first: Cohort, second: Cohort) -> str:
     by_id = dict(zip(first.ids, one, strict=True))
     shared = [(by_id[k], pair) for k, pair in zip(second.ids, other, strict=True) if k in by_id]
     smaller, larger = map(Counter, sorted([one, other], key=len))
-    # Under one id: far fewer cases differ than would if the ids were shuffled.
-    differing = sum(was != now for was, now in shared)
-    by_chance = sum(1 - (smaller[was] + larger[was]) / (len(one) + len(other)) for was, _ in shared)
-    repeated = len(shared) - differing
-    if not (by_chance >= 4 and differing <= by_chance / 20):
-        repeated = (smaller & larger).total() if _copied(smaller, larger) else 0
-    if not repeated:
+    if _same_people(shared, smaller + larger):
+        repeated = sum(was == now for was, now in shared)
+    elif _copied(smaller, larger):
+        repeated = (smaller & larger).total()
+    else:
         return ""
     return (
         f"{repeated:,} cases of the validation cohort are repeated, with the same two values, "
         "among those that the forecasts are fitted to."
     )
+
+
+def _same_people(shared: list[tuple[tuple, tuple]], every: Counter) -> bool:
+    """Whether an id keeps its pair of values far more often than it would if ids were shuffled."""
+    chance = np.array([every[was] for was, _ in shared]) / every.total()
+    same = np.array([was == now for was, now in shared], bool)
+    moved = np.array([was[0] != was[1] for was, _ in shared], bool)  # a stable trait does repeat
+    nearly_all = (1 - chance).sum() >= max(4, 20 * (~same).sum())
+    many = same[moved].sum() > max(4, moved.sum() / 4, 10 * chance[moved].sum())
+    return bool(nearly_all or many)
 
 
 def _copied(smaller: Counter, larger: Counter) -> bool:
@@ -179,5 +187,6 @@ def _copied(smaller: Counter, larger: Counter) -> bool:
     # On a short scale every pair recurs, but its two counts differ by about their root.
     unmatched = (larger - smaller).total()
     usual = sum(np.sqrt(count / np.pi) for count in larger.values())
-    too_alike = len(larger) >= 12 and unmatched <= usual / 8
-    return too_alike or recurring > 4 + 2 * expected + 3 * np.sqrt(expected)
+    if len(larger) >= 12 and unmatched <= usual / 8:
+        return True
+    return len(larger) > larger.total() / 4 and recurring > 4 + 2 * expected + 3 * np.sqrt(expected)

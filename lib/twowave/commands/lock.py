@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from twowave import __version__
 from twowave.commands import dispatch
 from twowave.errors import Refusal, listing
 from twowave.plans import amendments, documents, guards, locks
@@ -95,33 +95,31 @@ def _lock_own(file: Path, reason: str, out: Path, done: _Locked) -> None:
     if old and (old.plan_sha256, old.input_sha256) == hashes:
         return
     last = ownership.last_result(file, plan.name, old, out)
-    if not old:
-        old = _recovered(file, hashes[1], last)
-        if old and not reason and old.plan_sha256 != hashes[0]:
+    waves = soundness.read_so_far(file.parent, plan)
+    new = history.first_lock(plan, waves, hashes, reason)
+    if old := old or _recovered(file, new, last):
+        if not (reason or locks.beside(file).exists() or old.plan_sha256 == new.plan_sha256):
             raise Refusal(
                 f"{file} is not shown to be the plan that was locked here, whose lock is gone. "
                 'Restore the lock, or say why with --reason "...". For a new study, move away the '
                 "old one's results, statement and private file."
             )
-    waves = soundness.read_so_far(file.parent, plan)
-    if old:
-        new = history.next_lock(file, plan, waves, old, reason, last.decision if last else [])
-    else:
-        new = history.first_lock(file, plan, waves, reason)
+        since = history.Since(file, plan, waves, old)
+        new = history.continued(since, new, reason, last.decision if last else [])
     if new.history.waiting:
         ownership.require_marked(path := locks.beside(file, locks.STATEMENT), statement.MARK)
         done.files[path] = page = statement.render(plan, documents.read_text(file), new).encode()
         new = new.with_history(statement_sha256=locks.sha256(page))
     if waves:
         path = locks.beside(file, locks.PRIVATE)
-        done.files[path] = pins.dumps(pins.of(waves), new.with_history(cases_sha256=""))
+        done.files[path] = pins.dumps(pins.of(waves), new)
         new = new.with_history(cases_sha256=locks.sha256(done.files[path]))
     done.locks[file] = new
     done.pinned += [file, *guards.inputs(file, plan).values()]
     done.wild += [line for each in waves.values() for line in soundness.wild(plan, each)]
 
 
-def _recovered(file: Path, inputs: dict[str, str], result: Result | None) -> Lock | None:
+def _recovered(file: Path, new: Lock, result: Result | None) -> Lock | None:
     """A lost lock, from the fullest record that it left. None if it left nothing."""
     from twowave.analysis import pins
     from twowave.running import statement
@@ -130,7 +128,7 @@ def _recovered(file: Path, inputs: dict[str, str], result: Result | None) -> Loc
     cases = locks.file_sha256(private) if private.is_file() else ""
     copy = pins.load(private)[1] if cases else None
     records = [copy.with_history(cases_sha256=cases)] if copy else []
-    records += [_lock_of(result)] if result else []
+    records += [_lock_of(result, new)] if result else []
     if records:
         return max(records, key=lambda each: (len(each.amendments), len(each.history.steps)))
     stated = statement.read(locks.beside(file, locks.STATEMENT))
@@ -139,25 +137,20 @@ def _recovered(file: Path, inputs: dict[str, str], result: Result | None) -> Loc
     text, hashes = stated or ("", [])
     settings = amendments.settings(documents.parse(text, plans.CohortPlan, file)) if text else {}
     steps = ["An earlier lock was lost, and with it the order of the steps until then."]
-    return Lock(
-        format_version=documents.FORMAT_VERSION,
-        seed=0,
-        resamples=1,
+    return replace(
+        new,
         plan_sha256=locks.sha256(text) if text else "",
-        input_sha256={name: sha for name, sha in inputs.items() if sha in hashes},
-        locked_with=__version__,
+        input_sha256={name: sha for name, sha in new.input_sha256.items() if sha in hashes},
         history=History(steps, cases_sha256=cases, settings=settings),
     )
 
 
-def _lock_of(result: Result) -> Lock:
+def _lock_of(result: Result, new: Lock) -> Lock:
     entries = msgspec.to_builtins([entry for entry in result.amendments if "before" in entry])
     for change in (change for entry in entries for change in entry.get("changes") or []):
         change |= {side: json.dumps(change[side], ensure_ascii=False) for side in ("old", "new")}
-    return Lock(
-        format_version=result.format_version,
-        seed=result.settings["seed"],
-        resamples=result.settings["resamples"],
+    return replace(
+        new,
         plan_sha256=result.hashes["plan"],
         input_sha256=ownership.inputs_of(result),
         amendments=msgspec.convert(entries, list[locks.Relock]),

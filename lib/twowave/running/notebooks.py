@@ -1,6 +1,5 @@
 """Executing one notebook in memory with papermill, and making sure that all of it ran."""
 
-import ast
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,7 +10,7 @@ import papermill
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from twowave.errors import Refusal, suggest
+from twowave.errors import Refusal
 from twowave.plans import code
 from twowave.running.kernels import Kernel
 
@@ -40,10 +39,6 @@ def execute(
         notebook = nbformat.v4.upgrade(nbformat.read(path, as_version=4))
     except (ValueError, nbformat.ValidationError) as error:
         raise Refusal(f"{path} is not a notebook that can be read: {error}") from None
-    declared = _declared(notebook, path)
-    for name in parameters:
-        if name not in declared:
-            raise Refusal(f"{path} has no parameter {name!r}.{suggest(name, declared)}")
     if after_models:
         sources = [code.bare(c.source) if c.cell_type == "code" else "" for c in notebook.cells]
         uses = [place for place, source in enumerate(sources, 1) if "run.use(" in source]
@@ -80,11 +75,3 @@ def execute(
         if not cell.execution_count or any(out.output_type == "error" for out in cell.outputs):
             raise Refusal(f"{path} stopped before the end of its last cell.")
     return executed
-
-
-def _declared(notebook: NotebookNode, path: Path) -> list[str]:
-    for cell in notebook.cells:
-        if "parameters" in cell.metadata.get("tags", []):
-            nodes = ast.walk(ast.parse(cell.source))
-            return [node.id for node in nodes if isinstance(node, ast.Name)]
-    raise Refusal(f"{path} has no cell with the tag `parameters`.")

@@ -1,14 +1,17 @@
-"""The study's three plans: where their files are, what each reads, and what each guards."""
+"""The study's three plans: what they hold, where their files are, and what each guards."""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+from msgspec import field
 
 from twowave.errors import Refusal
-from twowave.plans import code, guards, locks
+from twowave.plans import code, documents, guards, locks
+from twowave.plans.documents import Record
+from twowave.plans.locks import Lock
+from twowave.plans.plan import Amendment, Plan
 from twowave.running.jobs import PACKAGE, installed_root
-from twowave.study import records
-from twowave.study.records import StudyLock, StudyPlan
 
 COUNTS = "params/data/counts.csv"
 INHERITED = "params/data/source_form_audit.csv"
@@ -27,6 +30,45 @@ COMPUTING = (
 )
 
 
+Holds = Literal["raw", "additive"] | None
+
+
+class Step(Record, frozen=True):
+    """One line of a study plan, against what this project does for it."""
+
+    planned: str
+    done: str
+    status: Literal["as planned", "amended", "stand-in"] = "as planned"
+
+
+class Study(Record, frozen=True, kw_only=True):
+    locked: str
+    why: str
+    caution: str = ""  # what a reader of the verdict must know at once
+    cases: int
+    id_prefix: str
+    inherited_column_holds: Holds = None
+    published_reproduction: float | None = None  # the mean of the contrast with that role
+    steps: list[Step]
+    originals: dict[str, str]
+
+
+class StudyAmendment(Amendment, frozen=True):
+    inherited_column_holds: Holds = None
+
+
+class StudyPlan(Plan, frozen=True, kw_only=True):
+    study: Study
+    amendments: list[StudyAmendment] = field(default_factory=list)  # type: ignore[assignment]
+
+
+class StudyLock(Lock, frozen=True, kw_only=True, omit_defaults=True):
+    code_sha256: dict[str, str] = field(default_factory=dict)
+    predecessor_audit_sha256: str = ""
+    audit_sha256: str = ""
+    figures_sha256: str = ""
+
+
 class Link(NamedTuple):
     notebook: str
     tables: tuple[str, ...] = ()
@@ -42,10 +84,14 @@ CHAIN = {
 LAST = "shrinkage"
 
 
+def load(path: Path) -> StudyPlan:
+    return documents.parse(documents.read_text(path), StudyPlan, path)
+
+
 def locked_plan(file: Path, lock: StudyLock) -> StudyPlan:
     """The plan, if it, its inputs and the code are as the lock has them."""
     guards.require_plan(file, lock)
-    plan, root = records.load(file), root_of(file)
+    plan, root = load(file), root_of(file)
     locks.require_all(input_hashes(root, plan), lock.input_sha256, locks.amend_or_restore(file))
     remedy = f"If the results still reproduce, `{locks.command('lock', file)}` will pin it."
     locks.require_all(code_hashes(root, plan.name), lock.code_sha256, remedy)

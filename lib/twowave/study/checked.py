@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from twowave.core.arguments import Floats
 from twowave.errors import Refusal
-from twowave.study.records import Study
+from twowave.study.chain import Study
 
 # Half a unit in the sixth decimal, and a little for binary rounding.
 STORED = 0.5e-6 + 1e-9

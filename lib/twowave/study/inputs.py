@@ -12,8 +12,8 @@ from twowave.core.library import evaluate
 from twowave.errors import Refusal
 from twowave.results.result import Check
 from twowave.study import chain, layouts, source_form
+from twowave.study.chain import StudyPlan
 from twowave.study.checked import Table
-from twowave.study.records import StudyPlan
 
 MARGINAL = "word_count_marginal_crps"
 SOURCE_FORM = "word_count_source_form_only_crps"

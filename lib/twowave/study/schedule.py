@@ -11,8 +11,8 @@ from twowave.plans import amendments, code, locks
 from twowave.results.result import read_if_there
 from twowave.running import jobs
 from twowave.running.jobs import Job, Options
-from twowave.study import chain, records
-from twowave.study.records import StudyLock, StudyPlan
+from twowave.study import chain
+from twowave.study.chain import StudyLock, StudyPlan
 
 CREDIT = """\
 The plans are from
@@ -69,7 +69,7 @@ def relock(
             raise Refusal(
                 f"{locks.beside(file)} is missing. Restore it: it holds what must reproduce."
             )
-        old, plan = locks.load(file, StudyLock), records.load(file)
+        old, plan = locks.load(file, StudyLock), chain.load(file)
         edited = locks.plan_sha256(file) != old.plan_sha256
         if edited and file not in named:
             raise Refusal(f"{file} has changed. Restore it, or name it in this command too.")

@@ -18,8 +18,8 @@ from twowave.errors import Refusal
 from twowave.plans import locks
 from twowave.results.result import Check, Result
 from twowave.study import benchmark, chain, inputs, layouts
+from twowave.study.chain import StudyLock, StudyPlan
 from twowave.study.inputs import Inputs
-from twowave.study.records import StudyLock, StudyPlan
 
 DECIMALS = 6
 CREDIT = (
