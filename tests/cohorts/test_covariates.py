@@ -92,6 +92,12 @@ def test_an_anchored_scale_is_a_number_in_a_new_plan(files, values, labels, numb
     assert stated.columns["x"].tolist() == table["x"].tolist()
 
 
+def test_new_cases_at_the_ends_of_an_anchored_scale(files):
+    table, path = files.wide.assign(x=[0, 10] * 7), files.folder / "new.sav"
+    pyreadstat.write_sav(table, path, variable_value_labels={"x": {0: "No pain", 10: "Worst"}})
+    assert reader.read_new(path, files.data(path), ["x"]).columns["x"][:2].tolist() == [0, 10]
+
+
 def test_labels_give_the_answers_and_the_order_of_levels(files):
     table = files.wide.assign(pre=[1, 2] * 7, post=[3, 1, 2, 9, 2, 3, 1] * 2, arm=[3, 1] * 7)
     scale = {1: "Never", 2: "Often", 3: "Always"}
@@ -114,4 +120,6 @@ def test_dates(files, form):
     assert files.follow(table, cause="holds dates", which=1, columns=["day"]).columns["day"][0]
     if form.startswith("%Y"):
         days = files.follow(table, columns=["day"]).columns["day"]
-        assert (days - days[0]).tolist() == list(range(0, 28, 2))
+        assert (days - 45342).tolist() == list(range(0, 28, 2))
+    else:
+        assert "a date" in files.refusal(table, "--number day", columns=["day"])

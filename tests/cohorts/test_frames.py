@@ -52,6 +52,13 @@ def test_a_named_index_is_the_id_and_names_need_not_be_text(files):
     assert read(files, files.wide.set_index("id", drop=False)).ids[1] == "P01"
 
 
+def test_columns_with_two_levels_or_one_name(files):
+    frame = files.long.pivot(index="id", columns="time", values=["score"])
+    assert files.is_clean(read(files, frame, baseline=("score", "pre"), followup=("score", "post")))
+    with pytest.raises(Refusal, match="several columns named 'pre'"):
+        read(files, files.wide[["pre", "pre", "post"]])
+
+
 def test_a_measure_in_categories(files):
     words, codes = ["null", "0", "some"], np.arange(14) % 3
 

@@ -130,8 +130,10 @@ def test_a_word_for_no_answer_is_kept_off_the_scale(files):
     assert np.isnan(waves.followup[13])
 
 
-def test_a_word_that_fills_much_of_a_column_is_not_advised_away(files):
-    assert "--missing" not in files.refusal(files.wide.assign(post=["none"] * 4 + [*range(10)]))
+@pytest.mark.parametrize("word", ["none", "9 - Refused"])
+def test_a_word_that_fills_much_of_a_column_is_not_advised_away(files, word):
+    message = files.refusal(files.wide.assign(post=[word] * 4 + [*range(10)]))
+    assert "--missing" not in message and f"{word}=NUMBER" in message
 
 
 @pytest.mark.parametrize("form", ["{} / 100", "{}/100", "{} out of 100"])

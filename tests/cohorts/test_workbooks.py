@@ -116,5 +116,11 @@ def test_percent_cells_are_read_as_shown(files, form):
     assert "not every value" in files.refusal(in_percent(files, table, form, "B2:B15"))
 
 
+def test_a_missing_code_among_percent_cells(files):
+    table = files.wide.assign(x=[*np.arange(13) / 100, -99])
+    waves = files.read(in_percent(files, table, "0%", "D2:D14"), "--missing -99", columns=["x"])
+    np.testing.assert_equal(waves.columns["x"], [*range(13), np.nan])
+
+
 def test_a_percent_sign_that_is_mere_text(files):
     assert files.is_clean(files.read(in_percent(files, files.wide, '0"%"')))

@@ -25,11 +25,6 @@ FEW = 12  # distinct values; a column with more, and labels on few of them, hold
 # "52 kg" and "52%" are amounts, whereas "2a" and "1st" are names.
 _AMOUNT = re.compile(r"[-+−–$€£¥₹<>\s]*[.,]?\d[\d.,'’\s]*([eE][-+]?\d+|[%€]|\s[^\W\d]\S*)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T].+)?")
-_DATE = re.compile(
-    r"(\d{1,4}([-/.])\d\d?\2\d{2,4}|\d\d?[- ]?[a-z]{3,9}[- ]?\d{4}|\d\d?-[a-z]{3}-\d\d"
-    r"|[a-z]{3,9} \d\d?, \d{4})([ T]\d\d?:.+)?",
-    re.IGNORECASE,
-)
 
 
 def known(values: NDArray) -> Mask:
@@ -180,13 +175,14 @@ def _values(
         texts = (text for text in map(cells.text, held) if text.casefold() not in blanks)
         sample = list(islice(texts, 2000))
         stated = cells.words(name) in map(cells.words, data.categories)
-        if data.as_shown and not stated and sample and all(map(_DATE.fullmatch, sample)):
+        if data.as_shown and not stated and sample and all(map(numbers.DATE.fullmatch, sample)):
             raise Refusal(
                 f"{table.path}: {table.name(column)!r} holds dates. To use them as elapsed days, "
                 f"write them as 2024-03-08 and pass {data.advice('numbers', [name])}; if each date "
                 f"is a category, pass {data.advice('categories', [name])}."
             )
-        labelled = labels and not any(isinstance(cell, str) for cell in held)
+        # A few new cases may all be at labelled values, so the cohort says what their column is.
+        labelled = labels and not file.new and not any(isinstance(cell, str) for cell in held)
         if stated or (_names_its_values(held, labels, data) if labelled else _is_text(sample)):
             found = _categories(held, labels, data)
             cells.require_one_spelling(found, "category", where)
@@ -215,11 +211,11 @@ def _level(cell: Any) -> str:
 
 
 def _elapsed_days(cell: Any) -> Any:
-    """A date as days since 1970, and anything else as it is."""
+    """A date as the day that a spreadsheet would number it, and anything else as it is."""
     with suppress(ValueError):
         if _ISO_DATE.fullmatch(written := cells.text(cell)):
             date = datetime.fromisoformat(written).replace(tzinfo=None)
-            return (date - datetime(1970, 1, 1)) / timedelta(days=1)
+            return (date - datetime(1899, 12, 30)) / timedelta(days=1)
     return cell
 
 

@@ -14,7 +14,8 @@ _SAVED = {"encoding": "utf-8", "separator": ",", "decimal": ".", "header_row": 1
 
 def flat(frame: pd.DataFrame) -> pd.DataFrame:
     """With each named level of the index as a column, and every name as text."""
-    levels = [name for name in frame.index.names if name is not None and name not in frame]
+    frame = frame.set_axis(list(map(str, frame.columns)), axis=1)
+    levels = [name for name in frame.index.names if name is not None and str(name) not in frame]
     return frame.reset_index(levels).rename(columns=str)
 
 
@@ -29,12 +30,15 @@ def saved(
     if len(ids := [name for name in named if name not in data.values()]) == 1:
         data.setdefault("id", ids[0])
     frame = flat(frame)
+    if frame.columns.has_duplicates:
+        twice = frame.columns[frame.columns.duplicated()][0]
+        raise Refusal(f"The frame has several columns named {twice!r}. Rename all but one.")
     measures = [data["value"]] if "value" in data else [data["baseline"], data["followup"]]
     answers = _answers([frame[name] for name in map(str, measures) if name in frame])
     categories, keep, levels = [*data.get("categories", [])], [*data.get("keep", [])], {}
     for name in map(str, [*declared, data.get("id"), data.get("cluster")]):
         column = frame.get(name, frame.get(name.rpartition("@")[0]))
-        if not isinstance(column, pd.Series) or name in data.get("numbers", []):
+        if column is None or name in data.get("numbers", []):
             continue
         texts = [cell for cell in column.unique() if isinstance(cell, str)]
         keep += [text for text in texts if cells.key(text) in cells.BLANKS - {""}]

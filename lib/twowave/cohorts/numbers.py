@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from twowave.cohorts.cells import BLANKS, NO_VALUE, UNSAVED, Where, is_number, key, text
+from twowave.cohorts.cells import BLANKS, NO_VALUE, UNSAVED, Where, codes, is_number, key, text
 from twowave.cohorts.codes import NO_ANSWER
 from twowave.core.arguments import Floats
 from twowave.errors import Refusal
@@ -27,6 +27,11 @@ _SCALES = [
     "very poor,poor,fair,good,very good,excellent",
 ]
 _NUMBERED = re.compile(r"([-+]?\d+) ?[-–=:.(] ?[^\W\d]\D*|\D+[(=] ?([-+]?\d+)\)?")
+DATE = re.compile(
+    r"(\d{1,4}([-/.])\d\d?\2\d{2,4}|\d\d?[- ]?[a-z]{3,9}[- ]?\d{4}|\d\d?-[a-z]{3}-\d\d"
+    r"|[a-z]{3,9} \d\d?, \d{4})([ T]\d\d?:.+)?",
+    re.IGNORECASE,
+)
 _GROUPING = " '’\u00a0\u202f\u2009"
 _WITH_UNIT = re.compile(
     r"\s*(?P<before>[$€£¥₹])?\s*(?P<number>[-+−–]?[.,]?\d(?:[\d.,'’\s]*\d)?)\s*"
@@ -65,7 +70,7 @@ def read(cells: Sequence[Any], data: Data, where: Where, advise: Where) -> Numbe
     folded = map(str.casefold, map(str.strip, texts))
     filled = ~np.fromiter(map(absent.__contains__, folded), bool, len(cells))
     places, written = np.flatnonzero(filled), list(compress(texts, filled.tolist()))
-    stored = int(np.count_nonzero(~np.isnan(values)))
+    stored = int(np.sum(~np.isnan(values) & ~np.isin(values, codes(data.missing))))
 
     if data.value_unit == "%" and data.sheet and stored and 0 < np.nanmedian(np.abs(values)) < 1:
         raise Refusal(
@@ -174,6 +179,8 @@ def _not_a_number(
             advice = data.advice("decimal", other)
             return f"{shown}, but the decimal mark is set to {mark!r}. Pass {advice}."
         return f"{shown}, but the decimal mark elsewhere is {mark!r}. Use one throughout."
+    if DATE.fullmatch(cell):
+        return f"{shown}, a date. A declared column may hold dates, if written as 2024-03-08."
     if re.match(r"(?i)[<>≤≥]=?\s*(-?[\d.,]|l?lo[dq])|(b?l?lo[dq]|bql|blq|bdl)$", cell):
         return (
             f"{shown}, a value beyond a detection limit. Dropping such cases would bias the "
@@ -215,10 +222,12 @@ def _answers_among(written: list[str], cell: str, data: Data, size: int) -> list
     answers = {
         word.casefold(): word
         for word in dict.fromkeys(texts)
-        if word.casefold() in common
-        or ((worded or _NUMBERED.fullmatch(word)) and not NO_ANSWER.search(key(word)))
+        if (worded or word.casefold() in common or _NUMBERED.fullmatch(word))
+        and not NO_ANSWER.search(key(word))
     }
-    return list(answers.values()) if " ".join(cell.split()).casefold() in answers else []
+    if (own := " ".join(cell.split()).casefold()) in answers:
+        return list(answers.values())
+    return [cell] if own in common else []
 
 
 def _proposed(words: list[str]) -> dict[str, int | str]:
@@ -227,5 +236,5 @@ def _proposed(words: list[str]) -> dict[str, int | str]:
         if len(words) > 2 and set(map(key, words)) <= set(scale):
             rising = sorted(words, key=lambda word: scale.index(key(word)))
             return {word: number for number, word in enumerate(rising, 1)}
-    parts = {word: _NUMBERED.fullmatch(word) for word in sorted(words)}
+    parts = {w: None if NO_ANSWER.search(key(w)) else _NUMBERED.fullmatch(w) for w in sorted(words)}
     return {word: int(found[1] or found[2]) if found else "NUMBER" for word, found in parts.items()}

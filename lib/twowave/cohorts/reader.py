@@ -118,7 +118,7 @@ def read_new(
         except Absent as absent:
             refusals.append(absent)
             continue
-        return _waves([Visits(table, {"baseline": names[-1]}, lenient=True)], columns, predictions)
+        return _waves([Visits(table, {"baseline": names[-1]}, new=True)], columns, predictions)
     raise refusals[-1]
 
 
@@ -142,7 +142,7 @@ def _open(
     measures = {role: column for role, column in measures.items() if column in table.cells}
     if not data.wave and len({table.places[name] for name in measures.values()}) < len(measures):
         raise Refusal(f"{path}: the baseline and the follow-up name the same column.")
-    return Visits(table, measures, lenient=False)
+    return Visits(table, measures, new=False)
 
 
 def _waves(files: list[Visits], columns: Sequence[str], predictions: Sequence[str]) -> Waves:

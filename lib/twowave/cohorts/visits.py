@@ -18,12 +18,12 @@ Mask = NDArray[np.bool_]
 class Visits:
     """The rows of a table. `measures` gives the column of each wave that it holds."""
 
-    def __init__(self, table: Table, measures: dict[str, str], *, lenient: bool) -> None:
+    def __init__(self, table: Table, measures: dict[str, str], *, new: bool) -> None:
         self.table, self.measures, self.size = table, measures, len(table.rows)
-        data = table.data
+        data, self.new = table.data, new  # whether these are new cases, to be forecast
         self.wave = data.wave if data.wave in table.cells else None
         self.id = data.id if data.id in table.cells else None
-        self.at = {role: self._rows_of(role, lenient=lenient) for role in measures}
+        self.at = {role: self._rows_of(role) for role in measures}
         self.named: Mask = np.any(list(self.at.values()), axis=0)
         if self.id:
             self.ids = list(map(cells.text, table.cells[self.id]))
@@ -91,7 +91,7 @@ class Visits:
         hint = hint or f" It holds {cells.some(present, 10) or 'nothing'}."
         return f"{self.table.path}: {self.table.name(column)!r} has no {what} {label!r}.{hint}"
 
-    def _rows_of(self, role: str, *, lenient: bool) -> Mask:
+    def _rows_of(self, role: str) -> Mask:
         table, data = self.table, self.table.data
         if not self.wave:
             return np.ones(self.size, bool)
@@ -99,7 +99,7 @@ class Visits:
         each = [self.holding(self.wave, [label]) for label in labels]
         rows = np.any(each, axis=0)
         for label in compress(labels, [not found.any() for found in each]):
-            if role == "baseline" and not (lenient and rows.any()):
+            if role == "baseline" and not (self.new and rows.any()):
                 raise Refusal(self.no_such(self.wave, "wave", label))
             if role == "followup" and not data.later:
                 later = f" If it is yet to be measured, pass {data.advice('later', True)}."
