@@ -9,13 +9,14 @@ from twowave.core.arguments import Floats, Indices
 from twowave.core.intervals.comparison import Comparison
 from twowave.core.intervals.contrasts import Contrasts
 from twowave.core.intervals.refitting import MOST_CASES
+from twowave.core.protocol import Forecast
 from twowave.errors import Refusal
 
 if TYPE_CHECKING:
     from twowave.analysis.run import Run
 
 # In forecast values, of which a core scores about 100 million a second.
-BUDGET = 30_000_000
+BUDGET, ONE_FIT = 30_000_000, 100_000
 FEWEST = 2
 OUT_OF_REACH = 10  # times the largest move that any case makes
 
@@ -37,57 +38,76 @@ class Fragility:
             "cases_refitted": len(self.refitted),
             "intervals_repeated": self.tried,
             "row_that_changes_sign": None if self.sign is None else self.sign + 1,
+            "mean_that_changes_sign": None if self.sign is None else float(self.means[self.sign]),
             "row_that_changes_verdict": None if case is None else case + 1,
             "verdict_without_it": found and found.verdict,
+            "interval_without_it": found
+            and {k: getattr(found, k) for k in ("mean", "low", "high")},
         }
 
 
-def examine(analysis: "Run", budget: int = BUDGET) -> Fragility:
-    influence, primary = analysis.resampled.influences[analysis.pair()], analysis.primary
-    means, ranked = primary.mean + influence.estimates, influence.ranked()
-    margin = min(abs(end) for end in (primary.low, primary.mean, primary.high))
-    safe = not len(influence.wild()) and margin > OUT_OF_REACH * np.abs(influence.estimates).max()
-    cost = scoring_cost(analysis)
-    refitted = ranked[: max(budget // cost, FEWEST) * (not safe or budget // cost > FEWEST)]
+def examine(run: "Run", budget: int = BUDGET) -> Fragility:
+    influence, primary = run.resampled.influences[run.pair()], run.primary
+    refits, intervals = _affordable(run, budget)
+    means, refitted = primary.mean + influence.estimates, influence.ranked()[:refits]
     means[refitted] = [influence.without(case) for case in refitted]
-    moves = np.nan_to_num(means[refitted] - primary.mean)
     flipped = refitted[(means[refitted] * primary.mean < 0) & (primary.ties < len(means))]
-
-    # The cases that push the nearer end across zero come first, in turn with the wildest.
-    near_low = abs(primary.low) < abs(primary.high)
-    towards = -np.sign(primary.low if near_low else primary.high)
-    turns = np.column_stack([refitted[np.argsort(-moves * towards, kind="stable")], refitted])
-    order = list(dict.fromkeys(turns.ravel().tolist()))
-    cost += analysis.resamples * resample_cost(analysis)
-    suspects = [] if safe and budget // cost < len(means) else order[: max(budget // cost, FEWEST)]
     sign = int(flipped[np.abs(means[flipped]).argmax()]) if len(flipped) else None
+    suspects = _suspects(primary, means, refitted)[:intervals]
     for tried, case in enumerate(suspects, 1):
-        if (found := without(analysis, case)) and found.verdict != primary.verdict:
+        if (found := without(run, case)) and found.verdict != primary.verdict:
             return Fragility(means, refitted, tried, sign, (case, found))
     return Fragility(means, refitted, len(suspects), sign, None)
 
 
-def without(analysis: "Run", dropped: Indices | int) -> Comparison | None:
+def without(run: "Run", dropped: Indices | int) -> Comparison | None:
     """The primary contrast on the rest, by the plan's rule. None if they are too few for it."""
     try:
-        return Contrasts(
-            analysis.evaluation.without(dropped), [analysis.pair()], analysis.rule
-        ).at()[0]
+        return Contrasts(run.evaluation.without(dropped), [run.pair()], run.rule).at()[0]
     except Refusal:
         return None
 
 
-def resample_cost(analysis: "Run") -> int:
+def resample_cost(run: "Run") -> int:
     """Of one resample of the primary contrast."""
-    draws = analysis.resampled.fixed.bootstrap.units
-    refitted = analysis.primary.interval == "refitted" and len(analysis.cohort) <= MOST_CASES
-    return draws // 2 + 12 * len(analysis.cohort) * refitted
+    refits = run.primary.interval == "refitted" and all(map(run.evaluation.refit, run.pair().both))
+    draws, n = run.resampled.fixed.bootstrap.units // 2, len(run.cases)
+    return draws + 12 * n if refits and n <= MOST_CASES else draws
 
 
-def scoring_cost(analysis: "Run") -> int:
-    """Of scoring the primary pair once, with the overhead of each fit."""
-    cases, n = analysis.cases, len(analysis.cohort)
-    if analysis.development:
-        return 20_000 + 10 * n
-    fits = 1 if cases.folds is None else int(cases.folds.max()) + 1
-    return 100_000 * fits + (10 * n * fits if cases.shifted else n * n + 10 * n * fits)
+def scoring_cost(run: "Run") -> int:
+    """Of scoring the primary pair once."""
+    n = len(run.cases)
+    if run.development:
+        return ONE_FIT // 5 + 10 * n
+    fits = max(_fits(run, forecast) for forecast in run.pair().both)
+    return fits * (ONE_FIT + 10 * n) + (0 if run.cases.shifted else n * n)
+
+
+def interval_cost(run: "Run") -> int:
+    return scoring_cost(run) + run.resamples * resample_cost(run)
+
+
+def _fits(run: "Run", forecast: Forecast) -> int:
+    if (folds := run.evaluation.prepared(forecast)[0].folds) is not None:
+        return int(folds.max()) + 1
+    case_by_case = forecast.discrete or type(forecast).held_out is Forecast.held_out
+    return len(run.cases) if case_by_case and forecast.refittable else 1
+
+
+def _affordable(run: "Run", budget: int) -> tuple[int, int]:
+    """How many means to refit and intervals to repeat. Fewer, where no case could matter."""
+    influence, primary = run.resampled.influences[run.pair()], run.primary
+    refits, intervals = budget // scoring_cost(run), budget // interval_cost(run)
+    margin = min(abs(end) for end in (primary.low, primary.mean, primary.high))
+    if len(influence.wild()) or margin <= OUT_OF_REACH * np.abs(influence.estimates).max():
+        return max(refits, FEWEST), max(intervals, FEWEST)
+    return refits if refits > FEWEST else 0, intervals if intervals >= len(run.cases) else 0
+
+
+def _suspects(primary: Comparison, means: Floats, refitted: Indices) -> list[int]:
+    """The cases that push the nearer end across zero, in turn with the most influential."""
+    nearer = min(primary.high, primary.low, key=abs)
+    pushes = np.nan_to_num(means[refitted] - primary.mean) * np.sign(nearer)
+    turns = np.column_stack([refitted[np.argsort(pushes, kind="stable")], refitted])
+    return list(dict.fromkeys(turns.ravel().tolist()))

@@ -14,11 +14,12 @@ from twowave.results import comparing
 from twowave.results.comparing import AGREES, DIFFERS, PARTLY, UNCHECKED, Finding
 from twowave.results.result import read_if_there
 from twowave.running.jobs import Options
+from twowave.study import chain
 
 
 def main(options: Namespace) -> int:
     files = [path / "plan.yaml" if path.is_dir() else path for path in options.plans]
-    own = [file for file in files if not dispatch.is_study(file)]
+    own = [file for file in files if not chain.is_study(file)]
     folders = {f: (options.out or f.parent / "rendered") / plans.load(f).name for f in own}
     found = [finding for file in own for finding in _against_the_lock(file, folders[file])]
     chosen = Options(options.out, trust=options.trust, starting=lambda _: None)

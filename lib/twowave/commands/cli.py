@@ -80,6 +80,7 @@ def _parser() -> argparse.ArgumentParser:
         ("lock", "pin a plan and its data, attach outcomes, or record an amendment", _lock),
         ("run", "carry out locked plans and write their reports", _run),
         ("predict", "give the median and interval for new baselines, as CSV", _predict),
+        ("size", "say how many cases a study needs, from a pilot or an assumption", _size),
         ("diff", "say what changed in meaning between two folders of results", _diff),
         ("check", "say, file by file, whether a plan, its data and its pages agree", _check),
         ("hash", "print the SHA-256 that a lock would pin for each file", _hash),
@@ -140,6 +141,13 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     add("--extrapolate", action="store_true", help="values far outside the cohort's are meant")
     add("--out", type=Path, metavar="FILE", help="default: standard output")
     file_options.add_options(parser)
+
+
+def _size(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("plan", type=Path, metavar="PLAN.yaml")
+    add("--correlation", type=float, metavar="R", help="of the two waves, in place of a pilot")
+    add("--dropout", type=float, metavar="SHARE", help="such as 0.2; default: the pilot's")
 
 
 def _new(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from twowave.errors import Refusal
-from twowave.plans import documents, locks
+from twowave.plans import locks
 from twowave.results import ownership
 from twowave.running import jobs
 from twowave.running.jobs import Job, Options
@@ -20,15 +20,10 @@ if TYPE_CHECKING:
 INDEX, INDEX_MARK = "index.html", '<body class="index">'
 
 
-def is_study(plan_file: Path) -> bool:
-    content = documents.content_of(documents.read_text(plan_file), plan_file)
-    return isinstance(content, dict) and content.get("study") is not None
-
-
 def planned(files: Sequence[Path], options: Options, benchmark: Path | None = None) -> list[Job]:
     """The guarded jobs of those plans. No plans means the whole study."""
     if not files:
-        if Path("plan.yaml").is_file() and not is_study(Path("plan.yaml")):
+        if Path("plan.yaml").is_file() and not chain.is_study(Path("plan.yaml")):
             raise Refusal(
                 "With no plan named, this would run the published study. For the plan in this "
                 f"folder: {locks.command('run', 'plan.yaml')}"
@@ -36,7 +31,7 @@ def planned(files: Sequence[Path], options: Options, benchmark: Path | None = No
         files = [chain.plan_path(chain.default_root(), name) for name in chain.CHAIN]
         options = replace(options, sensitivity=True)
     distinct = list({file.resolve(): file for file in files}.values())
-    study = list(filter(is_study, distinct))
+    study = list(filter(chain.is_study, distinct))
     if benchmark and not study:
         raise Refusal("--benchmark applies only to the study's plans.")
     own = [job for file in distinct if file not in study for job in jobs.for_plan(file, options)]
@@ -64,24 +59,9 @@ def produce(planned: Sequence[Job], options: Options) -> dict[Path, bytes]:
 
 def opened(plan_file: Path, given: Mapping[str, Any]) -> "Run":
     """Any plan, guarded and read."""
-    if is_study(plan_file):
-        from twowave.study import start
+    from twowave.study import start
 
-        return start.opened(plan_file, given)[0]
-
-    from twowave.analysis import session
-
-    return session.opened(plan_file, given)
-
-
-def begin_sensitivity(namespace: Mapping[str, Any]) -> "Run":
-    """For the sensitivity notebook, which by default studies the study's last plan."""
-    from twowave.analysis import session
-    from twowave.sensitivity import subject
-
-    given = session.parameters(namespace, subject.PARAMETERS)
-    file = session.path(given, "plan_file") or chain.plan_path(chain.default_root(), chain.LAST)
-    return subject.with_stored_models(opened(file, given), file.parent)
+    return start.any_run(plan_file, given)
 
 
 def _indexes(planned: Sequence[Job]) -> list[Path]:

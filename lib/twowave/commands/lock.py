@@ -64,7 +64,7 @@ def _next(files: Sequence[Path], made: list[Lock]) -> str:
     if awaited := sorted({key for new in made for key in new.history.waiting}):
         names = listing(locks.AWAITED[key] for key in awaited)
         return f"Next, once {names} are in: {locks.command('lock', *files)}"
-    if any(map(dispatch.is_study, files)):
+    if any(map(chain.is_study, files)):
         return f"Next: {locks.command('run')}"
     own = any(name.endswith(".ipynb") for new in made for name in new.input_sha256)
     return f"Next: {locks.command('run', *files)}{' --trust' if own else ''}"
@@ -72,14 +72,14 @@ def _next(files: Sequence[Path], made: list[Lock]) -> str:
 
 def _lock_all(files: Sequence[Path], reason: str | None, options: Options) -> _Locked:
     reason, done = " ".join((reason or "").split()), _Locked()
-    study = {file.resolve() for file in files if dispatch.is_study(file)}
+    study = {file.resolve() for file in files if chain.is_study(file)}
     for file in files:
         if file.resolve() not in study:
             _lock_own(file, reason, options.out or file.parent / "rendered", done)
     for root in sorted(set(map(chain.root_of, study))):
         done.locks |= schedule.relock(root, study, reason, options)
     texts = {locks.beside(file): locks.dumps(new).encode() for file, new in done.locks.items()}
-    private = [locks.beside(f, locks.PRIVATE) for f in done.locks if not dispatch.is_study(f)]
+    private = [locks.beside(f, locks.PRIVATE) for f in done.locks if not chain.is_study(f)]
     publish(done.files | texts, private, done.pinned)
     return done
 

@@ -139,6 +139,10 @@ class Forecast:
         """Optional. With it, the default interval sees the noise in the fit."""
         return None
 
+    def with_slope(self, slope: float) -> "Forecast | None":
+        """Optional. The same forecast, with this slope in place of the one that it fits."""
+        return None
+
     def model(self, cases: Cases) -> Model | None:
         """Optional. With it, the report shows the terms, and the differences between groups."""
         return None

@@ -1,1 +1,1 @@
-"""Exploratory questions about a locked result, one to a module. None changes a verdict."""
+"""Exploratory questions about a locked result, and the size of a new study."""

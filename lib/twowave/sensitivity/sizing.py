@@ -1,108 +1,176 @@
-"""How many cases would a new study need, under the default rule for its verdict?
+"""How many cases would a new study need? Draw studies from a cohort, and apply the plan's rule.
 
-A pilot's evidence is a number of standard errors, δ, which grows as the root of the size. Its own
-error is about 1, and that gives the range.
-
-Where the second forecast is the first plus k coefficients, the gain is a square: T ≈ c χ². Then δ
-is measured on the root scale, and the rule of `refitting` names a winner once χ² passes
-(z + √(4k - 3))² - (k - 1). To a good approximation √(χ² - (k - 1) / 2) is normal with variance 1
-(Sankaran). Otherwise δ is the mean over its standard error, and must pass z.
+Power at size n is taken to be Φ((h + z) √(n / N) - h), where N gives the target, z is the target's
+normal score, and h is the rule's hurdle. Each round of studies updates a belief about N and h, and
+the next round is drawn near the best guess for N.
 """
 
-from dataclasses import dataclass, replace
-from math import acosh, sqrt
-from statistics import NormalDist
+import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtr, ndtri, softmax
 
-from twowave.analysis.run import Run
-from twowave.core.intervals.bootstrap import normal, student
-from twowave.core.intervals.contrasts import Contrasts
+from twowave.cohorts.cohort import Cohort
+from twowave.core.arguments import Floats, Indices
+from twowave.core.cases import Cases
+from twowave.core.evaluation import Evaluation
+from twowave.core.forecasts.unfitted import Stored
+from twowave.core.intervals.comparison import Comparison
+from twowave.core.intervals.contrasts import Contrasts, Rule
 from twowave.core.intervals.influence import Pair
-from twowave.core.library import REFITTED_RESAMPLES
+from twowave.core.protocol import Forecast
+from twowave.errors import Refusal
+from twowave.limits import MIN_CASES, MIN_CLUSTERS
+from twowave.progress import progress
+from twowave.sensitivity import samples
 
-TARGET = 0.8
-FEWEST, MOST = 10, 10_000_000
-
-
-@dataclass(frozen=True)
-class Sizing:
-    """`signals` are the noncentrality at the pilot's size: low, estimated and high."""
-
-    leader: str  # the forecast that a new study would set out to show is better
-    units: int
-    signals: tuple[float, float, float]
-    extra: int  # 0 unless one forecast is the other plus that many coefficients
-    level: float
-
-    def power(self, signal: float, units: int) -> float:
-        z, spare = student(self.level, units - 1), max(self.extra - 1, 0) / 2
-        needed = sqrt((z + sqrt(4 * self.extra - 3)) ** 2 - 3 * spare) if self.extra else z
-        return NormalDist().cdf(sqrt(signal * units / self.units + spare) - needed)
-
-    def needed(self, signal: float) -> int | None:
-        """To two figures. None if no size within reason would do."""
-        sizes = (int(float(f"{size:.2g}")) for size in np.geomspace(FEWEST, MOST, 1500))
-        return next((n for n in sizes if self.power(signal, n) >= TARGET), None) if signal else None
-
-    def record(self) -> dict[str, Any]:
-        """`units_high` is None where the pilot cannot tell how many would be enough."""
-        high, estimate, low = map(self.needed, self.signals)
-        middle = estimate or 4 * self.units
-        sizes = sorted({max(round(middle * 2 ** (step / 2)), FEWEST) for step in range(-5, 6)})
-        names = ("low", "power", "high")
-        curve = [
-            {"units": n} | {k: self.power(s, n) for k, s in zip(names, self.signals, strict=True)}
-            for n in sizes
-        ]
-        return {
-            "leader": self.leader,
-            "units_needed": estimate,
-            "units_low": low,
-            "units_high": high,
-            "curve": curve,
-        }
+TARGET, MOST = 0.8, 1_000_000
+ROUND, ROUNDS = 10, (3, 20)
+WORK = 70_000  # in cases drawn, each study counting for some more on account of its fits
+LARGEST = (2000, 20_000)  # cases in a study, which within these is at most the cohort's size
+TAIL_RESAMPLES = 10  # that lie outside a study's interval
 
 
-def run(analysis: Run) -> Sizing:
-    rule = replace(analysis.rule, interval="refitted", resamples=REFITTED_RESAMPLES)
-    same = analysis.rule.interval == "refitted"
-    return size(
-        analysis.resampled if same else Contrasts(analysis.evaluation, [analysis.pair()], rule),
-        analysis.pair(),
+class Studies:
+    """New studies like a cohort: its cases, or its whole clusters, drawn with replacement.
+
+    A case then has copies in its own fold, so a large study finds the `gain` that the forecasts
+    show on the cases they were fitted to. That is as much too high as `held_out` is too low.
+    """
+
+    def __init__(self, evaluation: Evaluation, pair: Pair, rule: Rule) -> None:
+        self.evaluation, cases = evaluation, evaluation.cases
+        resamples = round(TAIL_RESAMPLES / (1 - rule.confidence))
+        self.rule = replace(rule, resamples=min(resamples, rule.resamples))
+        self.random, self.sizes = samples.generator(rule.seed, 7), np.bincount(cases.units)
+        self.fewest = max(math.ceil(MIN_CASES / self.sizes.mean()), MIN_CLUSTERS)
+        self.refitted = [f for f in pair.both if f.refittable and evaluation.fitted_to is None]
+        self.quick = all(map(evaluation.refit, self.refitted))
+        used = {name for f in self.refitted for name in evaluation.prepared(f)[0].columns}
+        self.cases = replace(cases, columns={k: c for k, c in cases.columns.items() if k in used})
+        self.by_unit = np.argsort(cases.units, kind="stable")
+        folds = cases.rows if cases.folds is None else cases.folds
+        self.held_whole = len(np.unique(folds * len(self.sizes) + cases.units)) == len(self.sizes)
+
+        seen = Evaluation(cases, evaluation.level, fitted_to=replace(cases, shifted=True))
+        tables = [(seen if f in self.refitted else evaluation).table(f) for f in pair.both]
+        gain = tables[0][pair.score].mean() - tables[1][pair.score].mean()
+        self.pair = pair if gain >= 0 else Pair(pair.second, pair.first, pair.score)
+        differences = self.pair.differences(evaluation)
+        self.gain, self.held_out = abs(gain), differences.mean()
+        self.excess = np.bincount(cases.units, differences - self.held_out)
+
+    def compare(self, drawn: Indices) -> Comparison | None:
+        """The contrast in a study of those units. None if it is too small for the plan."""
+        units = np.repeat(np.arange(len(drawn)), self.sizes[drawn])
+        offsets = self.sizes.cumsum()[drawn] - self.sizes[drawn].cumsum()
+        rows = self.by_unit[offsets[units] + np.arange(len(units))]
+        cases = replace(self.cases.part(rows), shifted=False, seed=self.random.randint(MOST))
+        if cases.clusters is not None:
+            cases = replace(cases, clusters=units, folds=units if self.held_whole else None)
+        if len(cases) > samples.FEW_CASES or cases.folds is not None or not self.quick:
+            cases = samples.in_folds(cases)
+        if not all(forecast.discrete for forecast in self.refitted):  # which need no category
+            cases = samples.fittable(cases)
+        if len(cases) < MIN_CASES or cases.units.max() + 1 < MIN_CLUSTERS:
+            return None
+        first, second = (self._for(cases, forecast) for forecast in self.pair.both)
+        study = replace(self.evaluation, cases=replace(cases, rows=np.arange(len(cases))))
+        try:
+            pair, rule = Pair(first, second, self.pair.score), replace(self.rule, seed=cases.seed)
+            return Contrasts(study, [pair], rule).at()[0]
+        except Refusal:
+            return None
+
+    def wins(self, units: int) -> int:
+        """In one round. Its kth study is the kth most favourable of a set, to steady the count."""
+        wins = 0
+        for rank in range(ROUND):
+            drawn = self.random.randint(len(self.sizes), size=(ROUND, units))
+            found = self.compare(drawn[self.excess[drawn].sum(axis=1).argsort(kind="stable")[rank]])
+            wins += found is not None and found.verdict == "second_better"
+        return wins
+
+    def _for(self, cases: Cases, forecast: Forecast) -> Forecast:
+        """What is not fitted again keeps the scores that it gave those cases."""
+        if forecast in self.refitted:
+            return forecast
+        table = {name: all_[cases.rows] for name, all_ in self.evaluation.table(forecast).items()}
+        return Stored(forecast.name, forecast.description, table)
+
+
+def size(studies: Studies, dropout: float = 0, effort: int = 1) -> dict[str, Any]:
+    """In cases or clusters, to two figures. None stands for no size within reason."""
+    pilot, z = len(studies.sizes), ndtri((1 + studies.rule.confidence) / 2)
+    found, error, hurdle, count = _search(studies, z, effort)
+    honest = np.clip((1 + studies.held_out / studies.gain) / 2, 0, 1) if studies.gain else 0
+    # The pilot's evidence, in standard errors, grows as the root of the size. Its own error is 1,
+    # and more for an estimated spread and for the search.
+    enough = z + ndtri(TARGET)
+    evidence = enough * np.sqrt(honest * pilot / found)
+    reach = z * np.sqrt(1 + evidence**2 / pilot + (evidence * error / 2) ** 2)
+    low, needed, high = (
+        _rounded(max(pilot * (enough / max(evidence + step, 1e-9)) ** 2, studies.fewest))
+        for step in (reach, 0, -reach)
     )
+    cases = needed and round(needed * studies.sizes.mean())
+    sizes = np.geomspace(1 / 6, 6, 11) * (needed or low or pilot)
+    ends = {"low": high, "power": needed, "high": low}
+    return {
+        "leader": studies.pair.second.name,
+        "interval": studies.rule.interval,
+        "units_needed": needed,
+        "units_low": low if studies.gain else None,
+        "units_high": high,
+        "cases_needed": cases,
+        "dropout": dropout,
+        "cases_to_enrol": cases and math.ceil(round(cases / (1 - dropout), 6)),
+        "studies": count,
+        "curve": [
+            {"units": n} | {k: float(_power(n, end or np.inf, hurdle)) for k, end in ends.items()}
+            for n in sorted({max(round(n), studies.fewest) for n in sizes})
+        ],
+    }
 
 
-def size(found: Contrasts, pair: Pair) -> Sizing:
-    row, level = found.pairs.index(pair), found.rule.confidence
-    units = int(found.evaluation.cases.units.max()) + 1
-    refitted = found.refitted.get(pair) if found.refits else None
-    simple, rich = pair.both if not refitted or refitted.extra > 0 else pair.both[::-1]
-    within, around = map(found.evaluation.refit, (simple, rich))
-    mean, error = found.fixed.bootstrap.mean[row], found.fixed.bootstrap.error[row]
-    evidence = abs(mean) / error if error else 100 * bool(mean)
-    leader, extra = pair.both[int(mean > 0)], 0
-    lost = leader is simple and found.at()[row].verdict != "not_separated"
-    if refitted and refitted.extra and within and around and around.nests(within) and not lost:
-        refitted = refitted if refitted.extra > 0 else refitted.turned()
-        score = found.evaluation.table(simple)[pair.score].mean()
-        _, middle, high = refitted.quantiles(level)
-        gain, middle, high = (_root(t / score) for t in (refitted.in_sample, middle, high))
-        rooted = gain * normal(level) / (high - middle) if high > middle else 0
-        # The root scale fails as the fit nears perfection, and the plain ratio is then ample.
-        evidence = max(rooted, evidence * (leader is rich))
-        leader, extra = rich, refitted.extra
-    spare = max(extra - 1, 0) / 2
-    centre = sqrt(max(evidence**2 - spare, 0))
-    # The standard error is itself estimated, which matters most where the evidence is strong.
-    reach = normal(level) * sqrt(1 + centre**2 / units)
-    low, estimate, most = (
-        max(max(centre + step, 0) ** 2 - spare, 0) for step in (-reach, 0, reach)
-    )
-    return Sizing(leader.name, units, (low, estimate, most), extra, level)
+def dropout(cohort: Cohort) -> float:
+    """Of those with a baseline, the share who could not be analysed."""
+    lost = cohort.flow.no_followup + cohort.flow.no_covariate
+    return lost / (lost + len(cohort))
 
 
-def _root(share: float) -> float:
-    """A share of the score gained, as Fisher's z of the correlation that would gain it."""
-    return acosh(1 / (1 - min(max(share, 0), 1 - 1e-9)))
+def _search(studies: Studies, z: float, effort: int) -> tuple[float, float, float, int]:
+    """N, the standard error of its logarithm, h, and how many studies were drawn."""
+    pilot, width = len(studies.sizes), studies.sizes.mean()
+    error = np.linalg.norm(studies.excess) / len(studies.cases)
+    rough = pilot * (z * error / studies.gain) ** 2 if studies.gain else MOST
+    guess = np.log(np.clip(rough, 2 * studies.fewest, MOST))
+    logs = np.linspace(np.log(studies.fewest / 2), np.log(10 * MOST), 800)[:, None]
+    hurdles = z * np.geomspace(0.7, 5, 25)
+    belief = -((logs - guess) ** 2) / 2 - (np.log(hurdles / (1.25 * z)) / 0.4) ** 2 / 2
+    largest, work = max(np.clip(pilot * width, *LARGEST) / width, 2 * studies.fewest), 0.0
+    with progress(WORK * effort, "Sample size") as bar:
+        for turn in range(1, ROUNDS[1] * effort + 1):
+            beside = 1.15 if turn % 2 else 0.75  # two sizes show how steeply power rises
+            units = round(np.clip(np.exp(guess) * beside, studies.fewest, largest))
+            wins, chance = studies.wins(units), _power(units, np.exp(logs), hurdles)
+            chance = chance.clip(0.01, 0.99)
+            belief += wins * np.log(chance) + (ROUND - wins) * np.log1p(-chance)
+            weights = softmax(belief)
+            guess = np.sum(weights * logs)
+            work += ROUND * (units * width + (200 if studies.quick else 600))
+            bar.update(min(work, WORK * effort) - bar.n)
+            if work >= WORK * effort and turn >= ROUNDS[0]:
+                break
+    spread = np.sqrt(np.sum(weights * (logs - guess) ** 2))
+    return np.exp(guess), spread, np.sum(weights * hurdles), turn * ROUND
+
+
+def _power(units: int, needed: Any, hurdle: Any) -> Floats:
+    return ndtr((hurdle + ndtri(TARGET)) * np.sqrt(units / needed) - hurdle)
+
+
+def _rounded(units: float) -> int | None:
+    return math.ceil(float(f"{units:.2g}")) if units < MOST else None

@@ -98,6 +98,11 @@ def locked_plan(file: Path, lock: StudyLock) -> StudyPlan:
     return plan
 
 
+def is_study(plan_file: Path) -> bool:
+    content = documents.content_of(documents.read_text(plan_file), plan_file)
+    return isinstance(content, dict) and content.get("study") is not None
+
+
 def checkout() -> Path | None:
     """The checkout that the working directory is in, if any."""
     here = Path.cwd()

@@ -80,6 +80,13 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> tuple[Run, Inputs]:
     return Run(plan, found.cohort, forecasts, provenance), found
 
 
+def any_run(plan_file: Path, given: Mapping[str, Any]) -> Run:
+    """One of the study's plans or a user's, guarded and read."""
+    if chain.is_study(plan_file):
+        return opened(plan_file, given)[0]
+    return session.opened(plan_file, given)
+
+
 def slopes(run: Run) -> Floats:
     """Every slope of the linear forecast: a row for each case, a column for each other."""
     rows = run.cases.rows

@@ -1,6 +1,7 @@
 """Least-squares forecasts: what each is made of, and the quickest exact way to score it."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -148,6 +149,11 @@ class Linear(Designed):
         if self.spread and self.bounds(cases).log:
             return None  # each refit would cost as much as scoring the cohort
         return WeightedRefit(self.regression(cases))
+
+    def with_slope(self, slope: float) -> "Linear | None":
+        fixed = copy(self)
+        fixed.slope = slope
+        return fixed if self.slope is None else None
 
     def model(self, cases: Cases) -> Coefficients:
         return Coefficients(cases, self.bounds(cases), self._plain_terms)

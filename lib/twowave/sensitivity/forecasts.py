@@ -1,0 +1,110 @@
+"""Questions about a plan's forecasts: information, the best slope, and calibration."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from twowave.analysis import describe
+from twowave.analysis.run import Run
+from twowave.core import protocol
+from twowave.core.arguments import Floats
+from twowave.core.blocks import one_blas_thread
+from twowave.core.cases import Cases
+from twowave.core.evaluation import Evaluation
+from twowave.core.protocol import Forecast, Scorable
+from twowave.core.scores import central, outside
+from twowave.errors import Refusal
+from twowave.sensitivity import samples
+
+MOST_SHUFFLED, MOST_SCORED = 1000, 20_000
+LEVELS, BINS, STEPS = np.arange(1, 20) / 20, 5, 40
+
+
+def informed(run: Run) -> tuple[Forecast | None, Cases]:
+    """A forecast that is fitted here from the baseline, if possible a primary one; its cases."""
+    for forecast in (*run.pair().both[::-1], *list(run.forecasts.values())[::-1]):
+        ours = forecast in run.distributions.values() and not forecast.outside
+        if ours and forecast.uses_baseline:
+            cases = samples.at_most(forecast.prepare(run.cases), MOST_SHUFFLED)
+            return forecast, replace(samples.fittable(replace(cases, folds=None)), shifted=True)
+    return None, run.cases
+
+
+def fitted_score(forecast: Forecast, cases: Cases) -> float:
+    """Mean CRPS on the very cases that it is fitted to."""
+    with one_blas_thread():
+        model = protocol.fitted(forecast, cases)
+        return float(protocol.measured(model, cases, partial(protocol.summary, ())).mean())
+
+
+def shuffles(cases: Cases) -> Iterator[Floats]:
+    """The baselines, dealt out anew: units of one size trade places, and mix within themselves."""
+    random, order = samples.generator(cases.seed, 1), np.argsort(cases.units, kind="stable")
+    size = np.bincount(cases.units)[cases.units[order]]
+    groups = [order[size == width].reshape(-1, width) for width in np.unique(size)]
+    for _ in range(999 if len(cases) <= samples.FEW_CASES else 199):
+        source = np.empty_like(order)
+        for group in groups:
+            within = random.random_sample(group.shape).argsort(axis=1)
+            source[group] = np.take_along_axis(random.permutation(group), within, axis=1)
+        yield cases.baseline[source]
+
+
+def affordable(run: Run) -> Evaluation:
+    """The run's own evaluation if the cohort is small, and otherwise one like it in folds."""
+    if len(run.cases) <= samples.FEW_CASES:
+        return run.evaluation
+    cases = samples.at_most(run.cases, MOST_SCORED)
+    if run.development:
+        return Evaluation(cases, run.plan.level, replace(run.development.cases, shifted=True))
+    return Evaluation(samples.fittable(samples.in_folds(cases)), run.plan.level)
+
+
+def slopes(run: Run) -> tuple[Forecast | None, list[float]]:
+    """The plainest forecast that fits a slope, and slopes from 0 to 1 and on to the cohort's."""
+    sloped = [forecast for forecast in run.forecasts.values() if forecast.with_slope(0)]
+    if not sloped or any(forecast.discrete for forecast in run.pair().both):
+        return None, []
+    fitted = run.described["slope"]
+    beyond = np.linspace(np.clip(fitted, 0, 1), fitted, 0 if 0 <= fitted <= 1 else STEPS // 4)
+    plainest = min(sloped, key=lambda forecast: len(forecast.columns or ()))
+    return plainest, np.unique([*np.arange(STEPS + 1) / STEPS, *beyond]).tolist()
+
+
+def calibration(run: Run, evaluation: Evaluation, ranks: Callable[..., Any]) -> dict[str, Any]:
+    """For each forecast: its `ranks` in bins, coverage at each level, and three parts of CRPS."""
+    measure, methods = partial(_measure, ranks, float(np.median(evaluation.rounding))), {}
+    thirds, size = describe.thirds(evaluation.cases.baseline), len(evaluation.fold(0))
+    for name, forecast in run.distributions.items():
+        with suppress(Refusal):  # a small group's own line may not survive other folds
+            below, reached, spread, over, under, *covered = evaluation.measure(forecast, measure)
+            # The follow-up takes a place among the fold's, and is spread over those that it ties.
+            start, end = below * size / (size + 1), (reached * size + 1) / (size + 1)
+            edges = np.arange(BINS + 1)[:, None] / BINS
+            shares = np.diff(np.clip((edges - start) / (end - start), 0, 1), axis=0)
+            methods[name] = {
+                "pit": shares.mean(axis=1),
+                "pit_by_third": {k: shares[:, v].mean(axis=1) for k, v in thirds.items()},
+                "coverage": np.mean(covered, axis=1),
+                "spread": spread.mean(),
+                "overprediction": over.mean(),
+                "underprediction": under.mean(),
+            }
+    return {"cases": len(evaluation.cases), "levels": LEVELS, "methods": methods}
+
+
+def _measure(ranks: Callable[..., Any], near: float, found: Scorable, observed: Floats) -> Floats:
+    """A value within `near` of the follow-up is equal to it but for rounding."""
+    median = found.quantile(0.5)
+    spread = found.crps(median)
+    rest = np.maximum(found.crps(observed) - spread, 0)
+    covered = [
+        outside(found.quantile(low), found.quantile(high), observed) <= near
+        for low, _, high in map(central, LEVELS)
+    ]
+    over, under = np.where(observed < median, rest, 0), np.where(observed > median, rest, 0)
+    return np.array([*ranks(found, observed, near), spread, over, under, *covered])
