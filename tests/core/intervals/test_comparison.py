@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import definitions
@@ -36,10 +37,42 @@ def test_a_tie_of_zero_counts_only_equal_scores():
     assert compare([0.1 + 0.2, 1], [0.3, 1], seed=1, tie=0).ties == 1
 
 
-def test_gains_are_shares_of_the_first_score():
-    found = compare(FIRST + 1, SECOND, seed=1)
-    shares = np.array([found.mean, found.low, found.high]) / (FIRST + 1).mean()
-    assert list(found.gains.values()) == pytest.approx(shares)
+@pytest.mark.parametrize("clusters", [None, np.arange(40) // 2])
+def test_a_gains_ends_are_fiellers(clusters):
+    first = FIRST + 0.2
+    found = compare(first, SECOND, seed=1, clusters=clusters)
+    assert found.gains["gain"] == pytest.approx(1 - SECOND.mean() / first.mean())
+
+    def ratio(share, end=None):
+        excess = first - SECOND - share * first
+        totals = pd.Series(excess).groupby(np.arange(40) if clusters is None else clusters).sum()
+        return (excess.mean() if end is None else found.mean - end) / totals.std()
+
+    assert found.verdict == "not_separated"
+    assert ratio(found.gains["gain_low"]) == pytest.approx(ratio(0, found.low))
+    assert ratio(found.gains["gain_high"]) == pytest.approx(ratio(0, found.high))
+
+
+@pytest.mark.parametrize("interval", ["widened", "percentile"])
+def test_a_gains_ends_have_the_signs_of_the_contrasts(interval):
+    random = np.random.default_rng(1)
+    for _ in range(150):
+        scores = random.lognormal(random.normal(size=(2, 1)), size=(2, random.integers(2, 30)))
+        scores = scores.round(random.integers(2)) + np.array([[0.5], [0]])
+        found = compare(*scores, seed=1, resamples=99, interval=interval)
+        gain, low, high = found.gains.values()
+        assert low - 1e-12 <= gain <= high + 1e-12 <= 1 + 1e-12
+        assert np.sign([low, high]).tolist() == np.sign([found.low, found.high]).tolist()
+
+
+def test_a_steady_share_of_wild_scores_is_known_well():
+    found = compare(FIRST**2, FIRST**2 / 2, seed=1, interval="percentile")
+    assert found.high > 1.3 * found.mean
+    assert list(found.gains.values()) == pytest.approx([0.5, 0.5, 0.5])
+
+
+def test_a_perfect_first_forecast_leaves_no_share_to_gain():
+    assert set(compare([0] * 9, [1] * 9, seed=1).gains.values()) == {None}
 
 
 @pytest.mark.parametrize("labels", [None, [f"c{int(k**0.8)}" for k in range(40)]])

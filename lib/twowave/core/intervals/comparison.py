@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from twowave.core.arguments import Floats, number, paired, proportion, same_order
+from twowave.core.arguments import Floats, Indices, number, paired, proportion, same_order
 from twowave.core.cases import cluster_codes
 from twowave.core.intervals.bootstrap import Bootstrap
 from twowave.errors import Refusal
 
 RELATIVE_TIE = 1e-10
+CAUTION = 0.25
+SUREST = 0.7  # the share by which a gain's interval may doubt the first's score, at most
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Comparison:
     level: float
     interval: str  # the rule that gave the ends
     first_mean: float
+    covariance: Floats = field(repr=False, compare=False)  # of mean and first_mean
     differences: Floats = field(repr=False, compare=False)
     resampled_means: Floats = field(repr=False, compare=False)
 
@@ -37,10 +40,28 @@ class Comparison:
 
     @property
     def gains(self) -> dict[str, float | None]:
-        """The mean and its ends as shares of the first's mean score, of which all can be gained."""
+        """The mean as a share of the first's mean score, and an interval for that share."""
         ends = {"gain": self.mean, "gain_low": self.low, "gain_high": self.high}
-        whole = self.first_mean
-        return {name: min(end / whole, 1) if whole > 0 else None for name, end in ends.items()}
+        return {
+            name: self._share(end) if self.first_mean > 0 else None for name, end in ends.items()
+        }
+
+    def _share(self, end: float) -> float:
+        """Fieller's end: the share g at which mean - g × first_mean is as far from 0 as allowed.
+
+        What is allowed at g = 0 is the contrast's own reach, so the two ends have one sign.
+        """
+        reach = abs(end - self.mean)
+        if end * self.mean > 0 and abs(end) < abs(self.mean):
+            reach += CAUTION * min(reach, abs(end))  # this end is made sharp for the verdict
+        (of_mean, of_both), (_, of_first) = self.covariance
+        most = (SUREST * self.first_mean) ** 2 / of_first if of_first else 0
+        errors = reach**2 / of_mean if reach**2 < most * of_mean else most  # their number, squared
+        a = self.first_mean**2 - errors * of_first
+        b = self.mean * self.first_mean - errors * of_both
+        root = np.sqrt(max(b * b - a * (self.mean**2 - reach**2), 0))
+        share = (b + np.sign(end - self.mean) * root) / a if reach else end / self.first_mean
+        return float(min(np.sign(end) * abs(share), 1))
 
     def figures(self) -> dict[str, float]:
         names = ("mean", "low", "high", "wins", "ties", "losses")
@@ -127,12 +148,16 @@ class PairedScores:
         self.interval = interval
         self.differences = np.array([difference(first, second, tie) for first, second in checked])
         self.means = np.array([(first.mean(), second.mean()) for first, second in checked])
-        totals, sizes = self.differences, None
+        totals, sizes, codes = self.differences, None, np.arange(self.differences.shape[1])
         if clusters is not None:
             same_order(pairs[0][0], clusters, ("first", "clusters"))
             codes = cluster_codes(clusters, self.differences.shape[1])
             totals = np.array([np.bincount(codes, row) for row in self.differences])
             sizes = np.bincount(codes).astype(np.float64)
+        self.covariances = [
+            covariance([row, first], codes)
+            for row, (first, _) in zip(self.differences, checked, strict=True)
+        ]
         studentise = interval != "percentile"
         self.bootstrap = Bootstrap(totals, sizes, seed, resamples, studentise=studentise)
 
@@ -156,11 +181,18 @@ class PairedScores:
                 level=level,
                 interval=self.interval,
                 first_mean=float(self.means[row, 0]),
+                covariance=self.covariances[row],
                 differences=differences,
                 resampled_means=found.means[row],
             )
             for row, differences in enumerate(self.differences)
         ]
+
+
+def covariance(rows: Sequence[Floats], units: Indices) -> Floats:
+    """That of the rows' means, where whole units are independent."""
+    totals = np.array([np.bincount(units, row - row.mean()) for row in rows]) / len(units)
+    return (totals[:, None] * totals).sum(axis=2)
 
 
 def difference(first: Floats, second: Floats, tie: float | None) -> Floats:
