@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
-from twowave import Linear
+from twowave import Linear, Ordinal
 from twowave.core.bounds import Bounds
 from twowave.core.cases import gather
 from twowave.core.evaluation import Evaluation
@@ -63,3 +64,69 @@ class World:
         first = Linear({"slope near 1": 1, "covariates": "fitted"}.get(self.kind, 0))
         cases = gather(x, y, bounds, folds=self.folds, **options)
         return Evaluation(cases), Pair(first, Linear(covariates=z), self.score)
+
+
+# From a standard normal value to what is recorded.
+MEASURES = {
+    "yes/no": lambda u: u > 0,
+    "16% yes": lambda u: u > 1,
+    "5% yes": lambda u: u > 1.645,
+    "three points": lambda u: np.digitize(u, [0.3, 1.2]),
+    "five points": lambda u: np.digitize(u, [-1.5, -0.5, 0.5, 1.5]),
+    "counts": lambda u: np.floor(np.exp(0.7 + u)),
+    "costs": lambda u: np.maximum(np.exp(u) - 0.6, 0),
+    "normal": lambda u: u,
+    "shares": special.ndtr,
+}
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Two normal waves, recorded as `measure`. The second forecast is ordinal.
+
+    `first` is raw, linear, or ordinal without the baseline. `k` covariates matter to both waves'
+    forecasts, except against raw, where they share `r` with the baseline.
+    """
+
+    measure: str
+    n: int
+    r: float
+    first: str = "raw"
+    k: int = 0
+    groups: int = 0
+    clusters: int = 0
+    score: str = "crps"
+    folds: int | None = None
+
+    def cases(self, random, n=None):
+        n = n or self.n
+        drawn, options = random.normal(size=(2 + self.k, n)), {}
+        if self.clusters:  # a third of each variance lies between them, and they differ in size
+            labels = (np.linspace(0, 1, n, endpoint=False) ** 1.3 * self.clusters).astype(int)
+            between = random.normal(size=(2 + self.k, self.clusters))[:, labels]
+            drawn = (2**0.5 * drawn + between) / 3**0.5
+            options = {"clusters": labels, "hold_out": "cluster"}
+        noise, x, *z = drawn
+        signal = drawn[1:].sum(axis=0) / (1 + self.k) ** 0.5 if self.first == "raw" else x
+        y = self.r * signal + np.sqrt(1 - self.r**2) * noise
+        if self.k and self.first != "raw":
+            y = 0.8 * y + 0.6 * sum(z) / self.k**0.5
+        columns = {f"z{j}": column for j, column in enumerate(z)}
+        if self.groups:
+            columns["group"] = np.arange(n) % self.groups
+        x, y = (MEASURES[self.measure](wave).astype(float) for wave in (x, y))
+        bounds = Bounds(floor=None if self.measure == "normal" else 0)
+        return gather(x, y, bounds, columns=columns, folds=self.folds, **options)
+
+    @property
+    def pair(self):
+        terms = [f"z{j}" for j in range(self.k)] or None, "group" if self.groups else None
+        first = {
+            "raw": Linear(0),
+            "linear": Linear("fitted", *terms),
+            "ordinal": Ordinal(0, *terms),
+        }
+        return Pair(first[self.first], Ordinal("fitted", *terms), self.score)
+
+    def draw(self, random):
+        return Evaluation(self.cases(random)), self.pair

@@ -57,6 +57,14 @@ class Estimate(NamedTuple):
     moves: Floats  # how it changes without each case or cluster, which gives its standard error
 
 
+class Evidence(NamedTuple):
+    """What some added terms do for a forecast, on the cases that it is fitted to."""
+
+    gains: Floats  # each case's, in CRPS
+    ratio: float  # twice the log likelihood ratio, over the design effect of any clusters
+    terms: float  # how many; one that a ridge holds back counts in part
+
+
 class Model(Protocol):
     """A forecast fitted to a whole cohort, as a reader could use it."""
 
@@ -141,6 +149,10 @@ class Forecast:
 
     def with_slope(self, slope: float) -> "Forecast | None":
         """Optional. The same forecast, with this slope in place of the one that it fits."""
+        return None
+
+    def evidence(self, cases: Cases, simpler: "tuple[Forecast, Cases] | None") -> Evidence | None:
+        """Optional, if `discrete`: over a forecast that has only some of its terms, or over raw."""
         return None
 
     def model(self, cases: Cases) -> Model | None:

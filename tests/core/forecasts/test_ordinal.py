@@ -119,7 +119,7 @@ def test_with_no_terms_it_is_raw(values):
 )
 def test_awkward_cohorts_get_finite_answers_that_were_seen(x, y):
     assert np.isfinite(evaluate(x, y, "ordinal").to_numpy(float)).all()
-    assert np.isin(predict(x, y, "ordinal", [-5, 0.5, 1e15]), y).all()
+    assert np.isin(predict(x, y, "ordinal", [-5, 0.5, 1e15]).iloc[:, :3], y).all()
     model, cases = fitted(Ordinal(), x, y)
     for estimate in [*model.terms().values(), model.mean(cases)]:
         assert np.isfinite([estimate.value, error(estimate)]).all()

@@ -87,41 +87,57 @@ class Point:
         cuts = self._by_cut(above, -below) - np.diff(self.counts * self.narrowness)
         return np.append(cuts, self.design @ (below - above) - self.ridge * self.slopes)
 
-    def solve(self, gradient: Floats) -> Floats:
-        """The inverse of the information, times `gradient`, by way of the Schur complement."""
-        band, cross, corner = self.information
-        solved = solve_banded((1, 1), band, np.vstack([cross, gradient[: len(self.cuts)]]).T)
-        through, alone = solved[:, :-1], solved[:, -1]
-        slopes = np.linalg.solve(corner - cross @ through, gradient[len(alone) :] - cross @ alone)
-        return np.append(alone - through @ slopes, slopes)
-
     @cached_property
     def information(self) -> tuple[Floats, Floats, Floats]:
-        """Its blocks: cuts with cuts, as three diagonals; slopes with cuts; slopes with slopes."""
+        """The cuts' three diagonals; how cuts follow each slope; and the slopes' covariance."""
         upper, lower = self.chances * (1 - self.chances)
         links = self.counts * self.narrowness * (1 + self.narrowness)
         diagonal = self._by_cut(upper, lower) + links[:-1] + links[1:]
-        cross = np.array([-self._by_cut(upper * z, lower * z) for z in self.design])
-        corner = (self.design * (upper + lower)) @ self.design.T + np.diag(self.ridge)
         band = np.array([-links[:-1], diagonal, -links[1:]])
-        return band, cross.reshape(-1, len(self.cuts)), corner
+        cross = np.reshape(
+            [self._by_cut(upper * z, lower * z) for z in self.design], (-1, len(band[0]))
+        )
+        follow = solve_banded((1, 1), band, cross.T)
+        corner = (self.design * (upper + lower)) @ self.design.T + np.diag(self.ridge)
+        return band, follow, np.linalg.inv(corner - cross @ follow)
 
-    def moves(self, gradient: Floats, units: Indices) -> Floats:
-        """How a function with that gradient changes without each unit: one step of a jackknife."""
-        cuts, slopes = np.split(self.solve(gradient), [len(self.cuts)])
-        cuts, centre, (above, below) = np.pad(cuts, 1), slopes @ self.design, self.chances
-        upper, lower = cuts[self.levels + 1] - centre, cuts[self.levels] - centre
-        pulls = above * upper - below * lower + self.narrowness[self.levels] * (upper - lower)
-        leverage = np.minimum(np.bincount(units, self.leverage), MOST_LEVERAGE)
-        return -np.bincount(units, pulls) / (1 - leverage)
+    def solve(self, gradient: Floats) -> Floats:
+        """The inverse of the information, times `gradient`."""
+        band, follow, covariance = self.information
+        of_cuts, of_slopes = gradient[: len(self.cuts)], gradient[len(self.cuts) :]
+        slopes = covariance @ (of_slopes + of_cuts @ follow)
+        return np.append(solve_banded((1, 1), band, of_cuts) + follow @ slopes, slopes)
 
-    @cached_property
-    def leverage(self) -> Floats:
-        """Each case's, with all the cuts taken as one intercept."""
-        weights = (self.chances * (1 - self.chances)).sum(axis=0)
+    @property
+    def freedom(self) -> float:
+        """How many slopes are fitted, less what the ridge holds back."""
+        return float((1 - self.ridge * self.information[2].diagonal()).sum())
+
+    def moves(self, gradients: Floats, units: Indices) -> Floats:
+        """For each gradient, how its function changes without each unit: a one-step jackknife."""
+        above, below = self.chances
+        found = []
+        for gradient in gradients:
+            cuts, slopes = np.split(self.solve(gradient), [len(self.cuts)])
+            cuts, centre = np.pad(cuts, 1), slopes @ self.design
+            upper, lower = cuts[self.levels + 1] - centre, cuts[self.levels] - centre
+            pulls = above * upper - below * lower + self.narrowness[self.levels] * (upper - lower)
+            found.append(-np.bincount(units, pulls))
+        return np.array(found) / (1 - np.minimum(self._leverage(units), MOST_LEVERAGE))
+
+    def design_effect(self, slopes: Indices, units: Indices) -> float:
+        """The variance of those slopes over whole units, as a multiple of the model's own."""
+        moves = self.moves(np.eye(len(self.value))[len(self.cuts) + slopes], units)
+        covariance = self.information[2][np.ix_(slopes, slopes)]
+        return np.trace(np.linalg.solve(covariance, moves @ moves.T)) / len(slopes)
+
+    def _leverage(self, units: Indices) -> Floats:
+        """That of each unit's mean case, with all the cuts taken as one intercept."""
+        weights = (self.chances * (1 - self.chances)).sum(axis=0) + 1e-12
         terms = np.vstack([np.ones(len(weights)), self.design])
         gram = (terms * weights) @ terms.T + np.diag(np.append(0, self.ridge))
-        return weights * (terms * np.linalg.solve(gram, terms)).sum(axis=0)
+        sums = np.array([np.bincount(units, weights * term) for term in terms])
+        return (sums * np.linalg.solve(gram, sums)).sum(axis=0) / sums[0]
 
     def _by_cut(self, upper: Floats, lower: Floats) -> Floats:
         """For each cut, the sum over the cases just under it and those just over it."""

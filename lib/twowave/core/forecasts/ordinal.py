@@ -11,16 +11,17 @@ import numpy as np
 from twowave.core.arguments import Floats, Indices, whole
 from twowave.core.cases import Cases, deal, level_name
 from twowave.core.forecasts.design import Designed
-from twowave.core.protocol import Estimate, Fitted, by_folds, summary
-from twowave.core.scores import Distributions, Weighted
+from twowave.core.protocol import Estimate, Evidence, Fitted, Forecast, by_folds, measured, summary
+from twowave.core.scores import FEW_VALUES, Distributions, Weighted
 from twowave.errors import Refusal, listing
 
 if TYPE_CHECKING:
     from twowave.core.fits.cumulative import Point
 
-FEW, PILE = 12, 0.1
+PILE = 0.1  # of cases at an end
 RIDGE = 0.25  # on standardised terms
 CURVES = {"baseline²": 16.0, "baseline³": 48.0}  # their ridges
+CLUSTER_CAUTION = 1.1  # without it, 12 to 20 clusters name a wrong winner 3% of the time
 _METHOD = r"""
 The forecast puts weights on the follow-ups $v_1 < \dots < v_K$ that the fold holds:
 
@@ -29,7 +30,8 @@ P(y_i \le v_k) = \frac{1}{1 + \exp(b \cdot z_i - a_k)}
 $$
 
 This is a cumulative probability model, fitted by maximum likelihood with a slight ridge. With two
-values it is logistic regression, and with a few it is proportional odds.
+values it is logistic regression, and with a few it is proportional odds. A baseline with more than
+two values enters $z$ as the normal score of its rank, and may bring that score's square and cube.
 """
 
 
@@ -53,7 +55,7 @@ class Ordinal(Designed):
     'weights the follow-ups seen, ignores the baseline and allows for arm'
     """
 
-    discrete = True
+    discrete, method = True, _METHOD
 
     def __init__(
         self,
@@ -78,10 +80,8 @@ class Ordinal(Designed):
         self.folds_above = whole(folds_above, "folds_above")
         self.near: Odds | None = None  # a fit to start from
         start = ["weights the follow-ups seen", "ignores the baseline"]
-        self.method = _METHOD
         if self.uses_baseline:
             start = ["weights the follow-ups seen by the baseline"]
-            self.method += "A baseline with over two values enters as the normal score of its rank."
         self.description = listing([*start, *self.adjustments()])
 
     def prepare(self, cases: Cases) -> Cases:
@@ -96,6 +96,23 @@ class Ordinal(Designed):
 
     def model(self, cases: Cases) -> "Odds":
         return Odds(self, cases)
+
+    def evidence(self, cases: Cases, simpler: tuple[Forecast, Cases] | None) -> Evidence | None:
+        other, its_cases = simpler or (Ordinal(0, most_values=self.most_values), cases)
+        if not isinstance(other, Ordinal) or other.most_values != self.most_values:
+            return None
+        rich, plain = self.fit(cases), other.fit(its_cases)
+        shared = dict(zip(plain.names, plain.fit.design, strict=True))
+        own = zip(rich.names, rich.fit.design, strict=True)
+        added = np.flatnonzero([not np.array_equal(shared.get(name, []), z) for name, z in own])
+        if len(rich.names) - len(added) < len(shared) or not len(added) or rich.width == 1:
+            return None
+        crps = partial(summary, ())
+        (gains,) = measured(plain, its_cases, crps) - measured(rich, cases, crps)
+        ratio = 2 * (rich.fit.likelihood - plain.fit.likelihood)
+        if cases.clusters is not None:
+            ratio /= max(CLUSTER_CAUTION * rich.fit.design_effect(added, cases.clusters), 1)
+        return Evidence(gains, ratio, max(rich.fit.freedom - plain.fit.freedom, 1))
 
     def held_out(self, cases: Cases, probabilities: Sequence[float]) -> Sequence[Floats]:
         warm, measure = copy(self), partial(summary, probabilities)
@@ -120,9 +137,9 @@ class Odds(Fitted):
         self.forecast, self.cases = forecast, cases
         self.baselines, counts = np.unique(cases.baseline, return_counts=True)
         self.below = np.append(0, counts.cumsum())
-        coarse = len(counts) <= FEW or max(counts[0], counts[-1]) >= PILE * len(cases)
+        coarse = len(counts) <= FEW_VALUES or max(counts[0], counts[-1]) >= PILE * len(cases)
         self.curved = not coarse if forecast.curve is None else forecast.curve
-        self._continuous = self.curved or len(counts) > FEW
+        self._continuous = self.curved or len(counts) > FEW_VALUES
         self.values, levels = _levels(cases.followup, forecast.most_values)
         self.width = len(self.values)
         terms = self._terms(cases)
@@ -148,19 +165,18 @@ class Odds(Fitted):
     def terms(self) -> dict[str, Estimate]:
         """Log odds of a higher follow-up, for one unit of each term."""
         cuts, gradients = self.width - 1, {}
-        if not cuts:
+        if not cuts or not np.isfinite(self.size).any():
             return {}
         each = np.eye(len(self.fit.value))
-        for cut, value in enumerate(self.values[:-1] if self.width <= FEW else []):
+        for cut, value in enumerate(self.values[:-1] if self.width <= FEW_VALUES else []):
             gradient = -each[cut] - (self.centre / self.size)[:, 0] @ each[cuts:]
             gradients[f"intercept, above {level_name(value)}"] = gradient
         for name, row, size in zip(self.names, each[cuts:], self.size[:, 0], strict=True):
             if np.isfinite(size):
                 gradients |= {k: row * unit / size for k, unit in self._readable(name).items()}
-        found = {}
-        for name, gradient in gradients.items():
+        found, every = {}, self.fit.moves(np.array([*gradients.values()]), self.cases.units)
+        for (name, gradient), moves in zip(gradients.items(), every, strict=True):
             # Where a group lacks some outcome the jackknife sees too little, and the model more.
-            moves = self.fit.moves(gradient, self.cases.units)
             short = np.sqrt(gradient @ self.fit.solve(gradient)) / (np.linalg.norm(moves) or 1)
             found[name] = Estimate(float(gradient @ self.fit.value), moves * max(short, 1))
         return found
@@ -175,7 +191,7 @@ class Odds(Fitted):
             density = at_most * (1 - at_most) * gaps
             mean -= (at_most @ gaps).sum() / len(new)
             gradient += np.append(-density.sum(axis=0), block @ density.sum(axis=1)) / len(new)
-        return Estimate(mean, self.fit.moves(gradient, self.cases.units))
+        return Estimate(mean, self.fit.moves(gradient[None], self.cases.units)[0])
 
     def _terms(self, cases: Cases) -> dict[str, Floats]:
         score = self._score(cases.baseline)

@@ -72,7 +72,13 @@ class Contrasts:
 
     def _refitted(self, pair: Pair, widened: Comparison) -> Comparison:
         found = widened
-        if widened.ties < len(widened.differences) and (refits := self.refitted.get(pair)):
+        if pair.first.discrete or pair.second.discrete:
+            from twowave.core.intervals import discrete  # SciPy is slow to load
+
+            with one_blas_thread():
+                low, high = discrete.ends(self.influences[pair], widened)
+            found = replace(found, low=low, high=high, interval="refitted")
+        elif widened.ties < len(widened.differences) and (refits := self.refitted.get(pair)):
             low, high = refits.ends(widened.level, widened.low, widened.high)
             found = replace(found, low=low, high=high, interval="refitted")
             if refits.draws is not None:

@@ -45,6 +45,9 @@ class Influence:
         # For a wild case those parts are rough, or miss its effect as a value in other forecasts.
         # So a case also stands out by its share of any one sign of trouble.
         signs = [own, first - second, *(refit.left_out for refit in refits if refit)]
+        for forecast in pair.both:
+            if forecast.discrete and evaluation.fitted_to is None:
+                signs.append(evaluation.table(forecast)["absolute_error"])
         self.shares: Floats = np.max([np.abs(s) / (np.linalg.norm(s) or 1) for s in signs], axis=0)
 
     def wild(self) -> Indices:
