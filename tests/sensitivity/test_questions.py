@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 from types import SimpleNamespace
-from unittest.mock import Mock
+from unittest.mock import MagicMock, Mock
 
 import nbformat
 import numpy as np
@@ -35,7 +35,7 @@ def asked(run, *questions, draw=False):
         elif "start.any_run" in cell.source:
             exec(cell.source.partition("given =")[0], names)
             names |= {"run": run, "show": lambda *parts: said.extend(parts), "say": Mock()}
-            names["charts"] = names["charts"] if draw else Mock()
+            names |= {} if draw else {"charts": Mock(), "figure": MagicMock(), "marks": MagicMock()}
         elif question in (0, *questions):
             exec(cell.source, names)
     return SimpleNamespace(**names, said=words(" ".join(said)))
@@ -239,6 +239,7 @@ def test_a_weighted_kind_that_defines_only_fit(quickly, monkeypatch):
     found = asked(run_of(*normal(40, 0.9), **plan), *range(1, 9))
     assert "0 of 39 shuffles let near score as well" in found.said
     assert "to show that near is better" in found.said and "linear" not in found.said
+    assert not found.studies.refits and found.studies.gain == pytest.approx(found.run.primary.mean)
     assert sum(found.calibrated["methods"]["near"]["pit"]) == pytest.approx(1)
 
 
@@ -252,4 +253,4 @@ def test_a_forecast_of_which_only_the_scores_are_known(quickly):
     run = replace(run, forecasts=run.forecasts | {"linear": Stored("linear", "is mine", table)})
     said = asked(run, *range(1, 9)).said
     assert "No forecast that this page can fit uses the baseline" in said
-    assert "Linear keeps the scores that it has here" in said
+    assert "keep the scores that they have here" in said

@@ -1,6 +1,6 @@
-"""The figures of the sensitivity page."""
+"""The figures of the sensitivity page, besides the two that its notebook draws."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 from twowave.analysis.run import Run
 from twowave.display import figures, marks
 from twowave.display.canvas import figure, panels
-from twowave.display.marks import DARK, FAINT, NEUTRAL, Style
+from twowave.display.marks import DARK, FAINT, NEUTRAL
 from twowave.display.text import number, with_unit
 from twowave.results import wording
 from twowave.results.wording import SCORES, label
@@ -18,18 +18,6 @@ from twowave.sensitivity.sizing import TARGET
 from twowave.sensitivity.verdicts import Dropped
 
 ROLE, MOST_DROPPED = "exploratory", 8
-
-
-def permutation(run: Run, real: float, shuffled: Sequence[float]) -> None:
-    caption = (
-        "If the real score lies left of nearly all the shuffled ones, the baseline is informative."
-    )
-    alt = f"Histogram of shuffled scores, with the real score of {number(real)} marked."
-    with figure("permutation", ROLE, caption, alt=alt, height=1.6) as ax:
-        ax.stairs(*marks.histogram(shuffled), fill=True, color=FAINT, label="shuffled")
-        ax.axvline(real, color=DARK, lw=2, label="real baselines")
-        marks.label(ax, with_unit("Mean CRPS of the fitted cases", run.plan.labels), "Shuffles")
-        marks.legend(ax)
 
 
 def dropped(run: Run, found: Dropped, unit: str) -> None:
@@ -45,7 +33,7 @@ def dropped(run: Run, found: Dropped, unit: str) -> None:
         ax.axvline(mean, color=NEUTRAL, lw=1)
         for row, without in enumerate(means):
             marks.interval(ax, row, without, mean, without, color=DARK, lw=1.2)
-        marks.label(ax, _mean_axis(run))
+        marks.label(ax, _mean_axis(run, run.plan.primary.score))
         ax.set_yticks(range(len(names)), names)
         ax.set_ylim(len(names) - 0.5, -0.5)
 
@@ -63,26 +51,11 @@ def seeds(run: Run, found: Mapping[str, Any]) -> None:
         ax.axvline(0, color=DARK, lw=0.8)
         marks.rows(ax, [])
         ax.set_ylim(1.05, -0.08)
-        marks.label(ax, _mean_axis(run))
-
-
-def slope_curve(run: Run, curve: Mapping[float, float], best: float) -> None:
-    caption = (
-        "Mean CRPS if one fixed slope served every case. The dot is its lowest point, which is "
-        "chosen with hindsight: a forecast that must estimate its slope does a little worse."
-    )
-    alt = f"Curve of mean CRPS against slope, lowest near {best:.2f}."
-    with figure("slope-curve", ROLE, caption, alt=alt, height=2.0) as ax:
-        ax.plot(list(curve), list(curve.values()), color=NEUTRAL, lw=1.6)
-        ax.plot(best, curve[best], "o", color=DARK)
-        marks.label(ax, "Slope", with_unit("Mean CRPS", run.plan.labels))
+        marks.label(ax, _mean_axis(run, run.plan.primary.score))
 
 
 def ranks(run: Run, methods: Mapping[str, Any]) -> None:
-    groups, styles = (
-        {"All cases": {k: m["pit"] for k, m in methods.items()}},
-        marks.styles(run.forecasts),
-    )
+    groups = {"All cases": {name: method["pit"] for name, method in methods.items()}}
     for name, method in methods.items():
         for third, shares in method["pit_by_third"].items():
             groups.setdefault(f"Baseline: {third}", {})[name] = shares
@@ -97,7 +70,7 @@ def ranks(run: Run, methods: Mapping[str, Any]) -> None:
             ax.sharey(axes[0])
             ax.axhline(0.2, color=DARK, lw=0.8)
             for name, shares in group.items():
-                _series(ax, range(1, 6), shares, name, styles[name])
+                _series(ax, range(1, 6), shares, name, run)
             ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
             marks.label(ax, "", "Cases", title)
             ax.set_xticks(range(1, 6))
@@ -110,10 +83,10 @@ def coverage(run: Run, found: Mapping[str, Any]) -> None:
     caption = "Coverage less the stated level. Below zero, intervals promise more than they give."
     alt = "Line plot of observed minus stated coverage at each level, for each forecast."
     with figure("coverage", ROLE, caption, alt=alt, height=1.6) as ax:
-        levels, styles = np.array(found["levels"]), marks.styles(run.forecasts)
+        levels = found["levels"]
         ax.axhline(0, color=DARK, lw=0.8)
         for name, method in found["methods"].items():
-            _series(ax, levels, 100 * (method["coverage"] - levels), name, styles[name])
+            _series(ax, levels, 100 * (method["coverage"] - levels), name, run)
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         marks.label(ax, "Stated level of the central interval", "Percentage points")
         marks.legend(ax)
@@ -133,9 +106,7 @@ def simultaneous(run: Run, found: Mapping[str, Any]) -> None:
                 marks.interval(ax, row, c["mean"], **c["alone"], color=FAINT, lw=7)
                 marks.interval(ax, row, c["mean"], c["low"], c["high"], color=DARK, lw=1.2)
             marks.rows(ax, [wording.contrast(c["first"], c["second"]) for c in group])
-            marks.label(
-                ax, with_unit(f"Difference in {SCORES[group[0]['score']]}", run.plan.labels)
-            )
+            marks.label(ax, _mean_axis(run, group[0]["score"]))
 
 
 def power(run: Run, found: Mapping[str, Any]) -> None:
@@ -157,9 +128,10 @@ def power(run: Run, found: Mapping[str, Any]) -> None:
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
-def _series(ax: Axes, x: Any, y: Any, name: str, style: Style) -> None:
+def _series(ax: Axes, x: Any, y: Any, name: str, run: Run) -> None:
+    style = marks.styles(run.forecasts)[name]
     ax.plot(x, y, color=style.colour, ls=style.dash, marker=style.marker, ms=3.5, label=label(name))
 
 
-def _mean_axis(run: Run) -> str:
-    return with_unit(f"Mean difference in {SCORES[run.plan.primary.score]}", run.plan.labels)
+def _mean_axis(run: Run, score: str) -> str:
+    return with_unit(f"Mean difference in {SCORES[score]}", run.plan.labels)

@@ -37,7 +37,8 @@ class Studies:
     """New studies like a cohort: its cases, or its whole clusters, drawn with replacement.
 
     A case then has copies in its own fold, so a large study finds the `gain` that the forecasts
-    show on the cases they were fitted to. That is as much too high as `held_out` is too low.
+    show on the cases they were fitted to. That is as much too high as `held_out` is too low. A
+    forecast with no `model` might learn a copy by heart, so such a pair keeps the scores it has.
     """
 
     def __init__(self, evaluation: Evaluation, pair: Pair, rule: Rule) -> None:
@@ -46,40 +47,32 @@ class Studies:
         self.rule = replace(rule, resamples=min(resamples, rule.resamples))
         self.random, self.sizes = samples.generator(rule.seed, 7), np.bincount(cases.units)
         self.fewest = max(math.ceil(MIN_CASES / self.sizes.mean()), MIN_CLUSTERS)
-        self.refitted = [f for f in pair.both if f.refittable and evaluation.fitted_to is None]
-        self.quick = all(map(evaluation.refit, self.refitted))
-        used = {name for f in self.refitted for name in evaluation.prepared(f)[0].columns}
-        self.cases = replace(cases, columns={k: c for k, c in cases.columns.items() if k in used})
         self.by_unit = np.argsort(cases.units, kind="stable")
         folds = cases.rows if cases.folds is None else cases.folds
         self.held_whole = len(np.unique(folds * len(self.sizes) + cases.units)) == len(self.sizes)
 
-        seen = Evaluation(cases, evaluation.level, fitted_to=replace(cases, shifted=True))
-        tables = [(seen if f in self.refitted else evaluation).table(f) for f in pair.both]
-        gain = tables[0][pair.score].mean() - tables[1][pair.score].mean()
-        self.pair = pair if gain >= 0 else Pair(pair.second, pair.first, pair.score)
+        own = {forecast: evaluation.prepared(forecast)[0] for forecast in pair.both}
+        self.refits = evaluation.fitted_to is None and all(f.model(own[f]) for f in own)
+        self.quick = not self.refits or all(map(evaluation.refit, own))
+        used = {name: cases.columns[name] for each in own.values() for name in each.columns}
+        self.cases = replace(cases, columns=used if self.refits else {})
+
+        seen = replace(evaluation, fitted_to=replace(cases, shifted=True))
+        self.gain = pair.differences(seen if self.refits else evaluation).mean()
+        self.pair = pair if self.gain >= 0 else Pair(pair.second, pair.first, pair.score)
         differences = self.pair.differences(evaluation)
-        self.gain, self.held_out = abs(gain), differences.mean()
+        self.gain, self.held_out = abs(self.gain), differences.mean()
         self.excess = np.bincount(cases.units, differences - self.held_out)
 
     def compare(self, drawn: Indices) -> Comparison | None:
         """The contrast in a study of those units. None if it is too small for the plan."""
-        units = np.repeat(np.arange(len(drawn)), self.sizes[drawn])
-        offsets = self.sizes.cumsum()[drawn] - self.sizes[drawn].cumsum()
-        rows = self.by_unit[offsets[units] + np.arange(len(units))]
-        cases = replace(self.cases.part(rows), shifted=False, seed=self.random.randint(MOST))
-        if cases.clusters is not None:
-            cases = replace(cases, clusters=units, folds=units if self.held_whole else None)
-        if len(cases) > samples.FEW_CASES or cases.folds is not None or not self.quick:
-            cases = samples.in_folds(cases)
-        if not all(forecast.discrete for forecast in self.refitted):  # which need no category
-            cases = samples.fittable(cases)
+        cases = self._cases(drawn)
         if len(cases) < MIN_CASES or cases.units.max() + 1 < MIN_CLUSTERS:
             return None
-        first, second = (self._for(cases, forecast) for forecast in self.pair.both)
+        first, second = (f if self.refits else self._kept(f, cases.rows) for f in self.pair.both)
         study = replace(self.evaluation, cases=replace(cases, rows=np.arange(len(cases))))
+        pair, rule = Pair(first, second, self.pair.score), replace(self.rule, seed=cases.seed)
         try:
-            pair, rule = Pair(first, second, self.pair.score), replace(self.rule, seed=cases.seed)
             return Contrasts(study, [pair], rule).at()[0]
         except Refusal:
             return None
@@ -93,11 +86,20 @@ class Studies:
             wins += found is not None and found.verdict == "second_better"
         return wins
 
-    def _for(self, cases: Cases, forecast: Forecast) -> Forecast:
-        """What is not fitted again keeps the scores that it gave those cases."""
-        if forecast in self.refitted:
-            return forecast
-        table = {name: all_[cases.rows] for name, all_ in self.evaluation.table(forecast).items()}
+    def _cases(self, drawn: Indices) -> Cases:
+        units = np.repeat(np.arange(len(drawn)), self.sizes[drawn])
+        offsets = self.sizes.cumsum()[drawn] - self.sizes[drawn].cumsum()
+        rows = self.by_unit[offsets[units] + np.arange(len(units))]
+        cases = replace(self.cases.part(rows), shifted=False, seed=self.random.randint(MOST))
+        if cases.clusters is not None:
+            cases = replace(cases, clusters=units, folds=units if self.held_whole else None)
+        if len(cases) > samples.FEW_CASES or cases.folds is not None or not self.quick:
+            cases = samples.in_folds(cases)
+        # An ordinal fit does without a category that its fold lacks.
+        return cases if all(f.discrete for f in self.pair.both) else samples.fittable(cases)
+
+    def _kept(self, forecast: Forecast, rows: Indices) -> Stored:
+        table = {name: scores[rows] for name, scores in self.evaluation.table(forecast).items()}
         return Stored(forecast.name, forecast.description, table)
 
 
@@ -128,6 +130,7 @@ def size(studies: Studies, dropout: float = 0, effort: int = 1) -> dict[str, Any
         "dropout": dropout,
         "cases_to_enrol": cases and math.ceil(round(cases / (1 - dropout), 6)),
         "studies": count,
+        "refitted": studies.refits,
         "curve": [
             {"units": n} | {k: float(_power(n, end or np.inf, hurdle)) for k, end in ends.items()}
             for n in sorted({max(round(n), studies.fewest) for n in sizes})
