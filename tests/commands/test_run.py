@@ -148,12 +148,10 @@ def test_check_names_what_is_stale_and_writes_nothing(project):
     (project / "rendered/left-over.html").touch()
     before = snapshot(project.path)
     lines = project.run("run", "--check", status=1).splitlines()
-    assert [
-        line.split("rendered/")[1].split(", ")[0] for line in lines if line.startswith("  ")
-    ] == [
-        "shrinkage/audit.csv: it is missing",
-        "index.html: from a fresh run",
-        "left-over.html: it is not an output",
+    assert [line.split("rendered/")[1] for line in lines if line.startswith("  ")] == [
+        "shrinkage/audit.csv is missing",
+        "index.html differs",
+        "left-over.html is not an output",
     ]
     assert snapshot(project.path) == before
 

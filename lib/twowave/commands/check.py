@@ -40,9 +40,7 @@ def main(options: Namespace) -> int:
     if bad := sum(finding.status in (DIFFERS, UNCHECKED) for finding in found):
         print(f"{bad} of {len(found)} files disagree or could not be checked.")
     elif partly := sum(finding.status == PARTLY for finding in found):
-        print(
-            f"The folder agrees in part: nothing disagrees, but {partly} were not wholly compared."
-        )
+        print(f"Nothing disagrees, but it agrees in part: {partly} not wholly compared.")
     else:
         print("All agree.")
     return int(bool(bad))

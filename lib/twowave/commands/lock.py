@@ -79,7 +79,7 @@ def _lock_all(files: Sequence[Path], reason: str | None, options: Options) -> _L
     for root in sorted(set(map(chain.root_of, study))):
         done.locks |= schedule.relock(root, study, reason, options)
     texts = {locks.beside(file): locks.dumps(new).encode() for file, new in done.locks.items()}
-    private = [locks.beside(f, locks.PRIVATE) for f in done.locks if not chain.is_study(f)]
+    private = [locks.beside(f, locks.PRIVATE) for f in files if f.resolve() not in study]
     publish(done.files | texts, private, done.pinned)
     return done
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from twowave.commands import dispatch
 from twowave.errors import Refusal
+from twowave.plans import locks
 from twowave.results import ownership
 from twowave.results.publishing import publish
 from twowave.results.result import Result, read_result
@@ -70,11 +71,14 @@ def _outcome(result: Result | None) -> str:
 def _check(made: dict[Path, bytes], plans: Sequence[Path], out: Path) -> int:
     from twowave.results import comparing
 
-    found = [*comparing.files(made), *comparing.extras([] if plans else [out], made)]
-    stale = [f"  {finding.path}: {finding.note}" for finding in found if not finding.current]
-    if not stale:
+    stale = [found.path for found in comparing.files(made) if not found.current]
+    faults = [f"  {path} {'differs' if path.exists() else 'is missing'}" for path in stale]
+    if not plans:
+        faults += [f"  {found.path} is not an output" for found in comparing.extras([out], made)]
+    if not faults:
         print(f"All {len(made)} files are up to date.")
         return 0
     opening = "twowave: the stored reports are not what the plans give now. Nothing was changed."
-    print(opening, *stale, sep="\n", file=sys.stderr)
+    advice = f"To see how they differ: {locks.command('check', *plans)}"
+    print(f"{opening} {advice}", *faults, sep="\n", file=sys.stderr)
     return 1

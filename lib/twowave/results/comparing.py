@@ -42,7 +42,8 @@ def differences(old: Result, new: Result) -> dict[Key, tuple[Any, Any]]:
     keys = list(one | other)
     if release(old) != release(new):
         stored = [{(key[0], key[-1]) for key in flat} for flat in (one, other)]
-        keys = [key for key in keys if (key[0], key[-1]) in stored[0] & stored[1]]
+        shared = stored[0] & stored[1] | {("verdict", "verdict"), ("amendments", "reason")}
+        keys = [key for key in keys if (key[0], key[-1]) in shared]
         keys = [key for key in keys if key[0] in KEPT and key[-1] not in MENDED]
     pairs = {key: (one.get(key, ABSENT), other.get(key, ABSENT)) for key in keys}
     return {key: pair for key, pair in pairs.items() if not _same(*pair)}
@@ -129,7 +130,7 @@ def _compared(path: Path, content: bytes, stored: Result, fresh: Result) -> tupl
     if path.name == "report.html" and (fault := misstatement(stored)):
         return DIFFERS, fault
     if older:
-        return PARTLY, f"only its verdict box was read, since twowave {release(stored)} made it"
+        return PARTLY, f"twowave {release(stored)} made it, so only any verdict box was read"
     if stored.packages == fresh.packages:
         return (
             DIFFERS,

@@ -35,10 +35,14 @@ def require_own(folder: Path, lock: Lock, *, locked_run: bool) -> None:
 
 
 def outdated(folder: Path, made: Container[Path]) -> list[Path]:
-    """What the last run wrote, as its hash shows, and this one has no counterpart to."""
-    stored = read_if_there(folder)
-    left = [path for name in OUTPUTS if (path := folder / name).is_file() and path not in made]
-    return [path for path in left if stored and matches(path, stored.hashes.get(path.name))]
+    """What the last run wrote, as its result or page shows, and this one does not."""
+    stored, page = read_if_there(folder), folder / "report.html"
+    hashes = stored.hashes if stored else {}
+    audits = [path for name in AUDITS if (path := folder / name).is_file()]
+    written = [path for path in audits if matches(path, hashes.get(path.name))]
+    figures = folder.glob("figures/*") if page.is_file() else []
+    written += [path for path in figures if holds(page, f'href="figures/{path.name}"')]
+    return [path for path in written if path not in made]
 
 
 def require_marked(path: Path, *marks: str) -> None:

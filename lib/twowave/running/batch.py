@@ -79,9 +79,9 @@ class _Batch(ExitStack):
             super().__exit__(None, None, None)
 
     def start_kernel(self, plan_file: Path | None) -> Kernel:
-        folder = self.scratch / f"k{len(self.kernels)}"
-        self.kernels.append(Kernel(folder, plan_file, quiet=not self.starting))
-        return self.kernels[-1]
+        self.kernels.append(kernel := Kernel(self.scratch / f"k{len(self.kernels)}"))
+        kernel.begin(plan_file, quiet=not self.starting)
+        return kernel
 
     def advance(self) -> None:
         ready = [job for job in self.waiting if job.after in self.done]

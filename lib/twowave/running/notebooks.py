@@ -66,6 +66,7 @@ def execute(
         last_words = kernel.log_file.read_text(errors="replace").strip().splitlines()[-1:]
         raise Refusal(" ".join([f"{path}: the kernel died ({error}).", *last_words])) from None
     finally:
+        kernel.hang_up()
         if terminal.mid_line:  # a killed kernel's bar must not run into the message
             terminal.write("\n")
     executed.cells.pop()
