@@ -41,31 +41,36 @@ BRANCHES = [
     (sentences.slope, related(200, 0), {}, "compatible with 0, at which nothing"),
     (sentences.slope, related(200, -0.5), {}, "below 0"),
     (sentences.slope, np.exp(related(99, 1)), {"scale": "log"}, "between logarithms"),
-    (sentences.slope_but_no_verdict, related(60, 0.5), {}, "which takes stronger evidence"),
+    (panels.summary, related(60, 0.5), {}, "which takes stronger evidence"),
     (
-        sentences.slope_but_no_verdict,
+        panels.summary,
         related(60, 1),
         {"contrasts": [Contrast("additive", "linear", role="primary")]},
         "something else",
     ),
-    (sentences.slope_but_no_verdict, (X, X + NOISE), ADJUSTED, "forecasts that allow for age"),
-    (sentences.two_values, (X, (X + NOISE > 5) * 1), {}, "takes only two values"),
+    (panels.summary, (X, X + NOISE), ADJUSTED, "forecasts that allow for age"),
+    (panels.summary, (X, (X + NOISE > 5) * 1), {}, "takes only two values"),
     (sentences.regression_to_the_mean, (X, X + 2), {}, "The slope is 1, so"),
     (sentences.regression_to_the_mean, (X, X**2), {"scale": "log"}, "on the original scale is not"),
-    (sentences.regression_to_the_mean, (np.maximum(X, 8), X), {}, "the lowest third"),
-    (sentences.gain, related(200, 1), {}, "less error than raw ("),
-    (sentences.gain, related(200, 0), ADDITIVE, "more error than raw ("),
-    (sentences.gain, related(200, 0), {}, "The data allow up to"),
     (
-        sentences.gain,
+        sentences.regression_to_the_mean,
+        (np.maximum(X, 8), X),
+        {},
+        "those with a baseline of 8 to fall",
+    ),
+    (panels.summary, related(200, 1), {}, "less error than raw ("),
+    (panels.summary, related(200, 0), ADDITIVE, "more error than raw ("),
+    (panels.summary, related(200, 0), {}, "The data allow up to"),
+    (
+        panels.summary,
         (X, X + 0.1),
         {"contrasts": [Contrast("additive", "linear", role="primary")]},
         "score alike",
     ),
-    (sentences.one_case, TYPO, {}, "One case changes the verdict. Without audit row 1 "),
-    (sentences.one_case, TYPO, {}, "One case changes the sign."),
-    (sentences.one_case, related(30, 3), {}, "each of the 30 was left out"),
-    (sentences.one_case, related(5000, 1), {"folds": 5}, "none moves the difference a tenth"),
+    (panels.summary, TYPO, {}, "One case changes the verdict. Without audit row 1 "),
+    (panels.summary, TYPO, {}, "One case changes the sign."),
+    (panels.summary, related(30, 3), {}, "each of the 30 was left out"),
+    (panels.summary, related(5000, 1), {"folds": 5}, "none moves the difference a tenth"),
     (sentences.regression_to_the_mean, related(99, 0.5), {}, "highest third are expected to fall"),
     (sentences.regression_to_the_mean, related(99, 1.78), {}, "The slope is not below 1"),
     (sentences.coverage, related(20, 1), {}, "Cannot tell."),
@@ -82,7 +87,7 @@ BRANCHES = [
     (sentences.coverage, FAN, {}, "might do better in a later plan"),
     (sentences.coverage, FAN, FANNED, "Only for fanned."),
     (
-        sentences.method,
+        panels.summary,
         FAN,
         SUPPLIED,
         "twowave cannot know what the supplied prediction p was trained on",
@@ -105,19 +110,20 @@ def test_a_branch(sentence, waves, changes, expected):
 
 @pytest.mark.parametrize("slope", [0, 1.5])
 def test_nothing_is_explained_where_slope_and_verdict_agree(slope):
-    assert not sentences.slope_but_no_verdict(run_of(*related(100, slope)))
+    assert "both can hold" not in panels.summary(run_of(*related(100, slope)))
 
 
 def test_the_gain_is_the_contrast_over_the_first_score():
     run = run_of(*related(100, 1))
-    shares = (
-        np.array([run.primary.mean, run.primary.low, run.primary.high])
-        / run.scores["raw"].crps.mean()
+    shares = run.primary.gains.values()
+    assert run.primary.gains["gain"] == pytest.approx(
+        run.primary.mean / run.scores["raw"].crps.mean()
     )
-    assert words(
-        sentences.gain(run)
-    ) == "Linear has {:.0%} less error than raw ({:.0%} to {:.0%}).".format(*shares)
-    assert "or {:.0%} of the first ({:.0%} to {:.0%})".format(*shares) in paper.results(run)
+    box = words(panels.summary(run))
+    assert "Linear has {:.0%} less error than raw ({:.0%} to {:.0%}).".format(*shares) in box
+    assert "or {:.0%} of the first ({:.0%} to {:.0%})".format(*shares) in words(
+        paper.paragraphs(run)
+    )
 
 
 def test_dropout_by_group_and_the_paragraph_for_a_paper(tmp_path):
@@ -128,14 +134,14 @@ def test_dropout_by_group_and_the_paragraph_for_a_paper(tmp_path):
         tables.dropout(run)
     )
     assert "4 cases had a baseline but no follow-up" in words(sentences.missing(run))
-    assert "Of 60 people, 56 had complete data" in paper.results(run)
+    assert "Of 60 people, 56 had complete data" in words(paper.paragraphs(run))
     for fact in (
         "the other 55 cases",
         "a floor of 0",
         "2,000 resamples",
         "outcomes already collected",
     ):
-        assert fact in paper.methods(run)
+        assert fact in words(paper.paragraphs(run))
 
 
 def test_the_worked_case_is_typical():
@@ -145,3 +151,51 @@ def test_the_worked_case_is_typical():
     assert (
         0.3 < np.mean(run.scores["linear"].crps < run.scores["linear"].crps[run.typical_case]) < 0.7
     )
+
+
+@pytest.mark.parametrize(
+    ("slope", "finding", "said"),
+    [(0, "below", "ruled out"), (0.5, "open", "still open"), (2, "above", "shown")],
+)
+def test_the_margins_finding_is_in_the_result_the_box_and_the_paper(slope, finding, said):
+    run = run_of(*related(300, slope), margin=0.1)
+    assert run.result.content["margin"] == {"share": 0.1, "finding": finding}
+    for part in (panels.summary(run), paper.paragraphs(run)):
+        assert f"A gain of 10%, the smallest that matters under the plan, is {said}" in words(part)
+        assert "not evidence that they are equally good" not in part
+    assert run.primary == run_of(*related(300, slope)).primary
+
+
+def test_a_tie_is_shown_and_one_that_erases_differences_is_a_caveat():
+    harmless, wide = (run_of(*related(60, 1), tie=tie) for tie in (1e-12, 0.2))
+    assert "within 1e-12 as a tie" in tables.primary(harmless) and not harmless.result.caveats
+    assert f"tie of 0.2 sets {wide.primary.ties} real differences" in panels.summary(wide)
+
+
+def test_the_caveat_on_two_values_goes_wherever_the_verdict_does():
+    run = run_of(X > 5, X + NOISE > 5)
+    (caveat,) = run.result.caveats
+    assert "only two values" in caveat and "compares ordinal forecasts" in caveat
+    for part in (panels.summary(run), panels.decision(run), paper.paragraphs(run)):
+        assert caveat in words(part)
+    assert caveat in words(run.result._repr_html_())
+
+
+def test_a_yes_no_page_counts_answers_in_the_users_words(tmp_path):
+    table = people(200).round()
+    said = table.assign(**{k: np.where(table[k] > 55, "Yes", "No") for k in ("pre", "post")})
+    run = opened(locked(tmp_path, said))
+    yes = said[said.pre == "Yes"].post == "Yes"
+    assert f"was Yes in {yes.mean():.0%} of the {len(yes)} cases" in words(sentences.slope(run))
+    shown = words(tables.cohort(run, ""))
+    assert f"Yes{(~yes).sum()}{1 - yes.mean():.0%}{yes.sum()}{yes.mean():.0%}" in shown
+    assert "quartile" not in shown and "Coverage" not in tables.methods(run)
+    assert not (sentences.regression_to_the_mean(run) or tables.coverage_by_third(run))
+    assert "Chance of Yes" in tables.worked_case(run, 0, ["raw", "ordinal"])
+    assert words(sentences.coverage(run)).startswith("Yes") and not run.result.caveats
+
+
+def test_an_unreliable_forecast_is_named():
+    x = np.arange(600) % 2
+    run = run_of(x, (x + NOISE.repeat(2) > 0.5) * 1, **ADDITIVE)
+    assert "Not everywhere. Where additive gave about" in words(sentences.coverage(run))

@@ -1,12 +1,17 @@
 """An ordinary notebook, rendered."""
 
 import base64
+import re
 
 import pytest
+from msgspec.structs import replace
 from nbformat import v4
 
+from support import RENDERED
+from twowave import read_result
 from twowave.running.pages import Frame, render
 
+RESULT = replace(read_result(RENDERED / "shrinkage"), title="A <title>")
 PNG = base64.b64encode(b"not really a picture").decode()
 
 
@@ -15,7 +20,7 @@ def shown(data):
 
 
 def rendered(*cells, **frame):
-    files = render(v4.new_notebook(cells=list(cells)), Frame("A <title>", **frame))
+    files = render(v4.new_notebook(cells=list(cells)), Frame(RESULT, **frame))
     return files["report.html"].decode(), files
 
 
@@ -135,7 +140,9 @@ def test_a_scripted_output_gives_way_to_a_picture_or_says_so():
 
 def test_renamed_ids_keep_their_styles_and_leave_text_alone():
     html = output({"text/html": '<style>#x1 {}</style><p id="x1">#x1</p><a id="mine"></a>'})
-    assert '<style>#output-0 {}</style><p id="output-0">#x1</p><a id="mine">' in html
+    assert (
+        '<style>@scope (main) {#output-0 {}}</style><p id="output-0">#x1</p><a id="mine">' in html
+    )
 
 
 def test_latex_output_has_single_backslashes():
@@ -165,3 +172,15 @@ def test_json_is_shown_as_text():
 
 def test_broken_html_is_text():
     assert "a &lt;![1] b" in output({"text/html": "a <![1] b"})
+
+
+def test_no_notebook_can_remove_or_restyle_the_verdict_or_an_amendment():
+    amended = replace(RESULT, amendments=[{"reason": "The seed was changed"}])
+    hiding = v4.new_markdown_cell("<style>.notice {display: none} } .verdict {opacity: 0}</style>")
+    page = render(v4.new_notebook(cells=[hiding]), Frame(amended))["report.html"].decode()
+    header, _, body = page.partition("</header>")
+    assert "Not separated" in header and "Amended.</strong> The seed was changed." in header
+    styles = re.findall(r"<style>(.*?)</style>", body)
+    assert len(styles) == 2 and all(
+        re.fullmatch(r"@scope \(main\) {[^{}]*{[^{}]*}}", s) for s in styles
+    )

@@ -91,19 +91,22 @@ class Evaluation:
             new = cases if rows is None else cases.part(rows)
             return list(protocol.measured(protocol.fitted(forecast, earlier), new, measure))
 
-    def fold(self, case: int) -> Cases:
+    def fold(self, forecast: Forecast, case: int) -> Cases:
         """The cases that one case is forecast from."""
-        return self._fold(self.cases, self.fitted_to, case)
+        cases, earlier = self.prepared(forecast)
+        if earlier is not None:
+            return earlier
+        ((_, others),) = protocol.folds(cases, np.array([case]))
+        return cases.part(others)
 
     def distribution(self, forecast: Forecast, case: int) -> Weighted:
-        """One case's values, in the forecast's own order. Equally likely ones have no weights."""
-        cases, earlier = self.prepared(forecast)
+        """One case's values, in the forecast's own order, and weights that add up to 1."""
+        new = self.prepared(forecast)[0].part(np.array([case])).hidden()
         with one_blas_thread():
-            model = protocol.fitted(forecast, self._fold(cases, earlier, case))
-            found = model(cases.part(np.array([case])).hidden())
+            found = protocol.fitted(forecast, self.fold(forecast, case))(new)
         if isinstance(found, Weighted):
             return Weighted(np.ravel(found.values), found.weights[0] / found.weights.sum())
-        return Weighted(found[0], None)
+        return Weighted(found[0], np.full(found.size, 1 / found.size))
 
     @property
     def rounding(self) -> Floats:
@@ -134,13 +137,6 @@ class Evaluation:
             "width": width,
             "interval_score": interval_score(width, miss, self.level),
         }
-
-    @staticmethod
-    def _fold(cases: Cases, earlier: Cases | None, case: int) -> Cases:
-        if earlier is not None:
-            return earlier
-        ((_, others),) = protocol.folds(cases, np.array([case]))
-        return cases.part(others)
 
 
 def require_finite(values: Floats) -> Floats:

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from twowave.display import marks
 from twowave.display.text import badge, lines, show
 
 INK = "#333333"
@@ -61,9 +62,11 @@ def panels(
 
 
 @contextmanager
-def figure(name: str, role: str, caption: str, *, alt: str, height: float = 2.4) -> Iterator[Axes]:
-    """`panels` for a single panel."""
-    with panels(name, role, caption, alt=alt, heights=[height]) as (ax,):
+def figure(
+    name: str, role: str, caption: str, *, alt: str = "", height: float = 2.4
+) -> Iterator[Axes]:
+    """An ordinary matplotlib `ax`, which becomes a captioned figure and the file `name`.svg."""
+    with panels(name, role, caption, alt=alt or caption, heights=[height]) as (ax,):
         yield ax
 
 
@@ -75,15 +78,14 @@ def _lay_out(drawing: Any) -> None:
     left = LINE * max(_lines(ax.get_ylabel()) for ax in axes) + TICK + DIGIT * longest
     tops, total = [], 0.0
     for ax in axes:
-        legend = ax.get_legend()
-        rows = (
-            -(-len(legend.texts) // legend_columns([t.get_text() for t in legend.texts]))
-            if legend
-            else 0
-        )
+        rows = 0
+        if ax.get_legend():
+            marks.legend(ax)  # whoever made it, it goes where there is room
+            names = [text.get_text() for text in ax.get_legend().texts]
+            rows = -(-len(names) // marks.legend_columns(names))
         total += GAP + LINE * 1.15 * rows + _heading(ax)
         tops.append(total)
-        total += ax.get_position().height + TICK + LINE * _lines(ax.get_xlabel()) + GAP
+        total += ax.get_position().height + _under(ax) + GAP
     drawing.set_size_inches(WIDTH, total)
     for ax, top in zip(axes, tops, strict=True):
         height = ax.get_position().height
@@ -94,9 +96,11 @@ def _lay_out(drawing: Any) -> None:
             legend.set_bbox_to_anchor((1, 1 + _heading(ax) / height))
 
 
-def legend_columns(labels: Sequence[str]) -> int:
-    """How many entries fit side by side."""
-    return min(max(46 // (max(map(len, labels), default=0) + 5), 1), len(labels) or 1)
+def _under(ax: Axes) -> float:
+    """The room for a panel's ticks, which may stand on end, and its label."""
+    turned = ax.xaxis.get_tick_params().get("rotation")
+    longest = max(len(tick.get_text()) for tick in ax.get_xticklabels()) if turned else 0
+    return TICK + 0.8 * DIGIT * longest + LINE * _lines(ax.get_xlabel())
 
 
 def _heading(ax: Axes) -> float:

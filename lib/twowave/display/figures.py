@@ -1,6 +1,6 @@
 """The captioned figures that every plan's page shows. A caption says what to look for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from twowave.analysis import describe
 from twowave.analysis.run import Run
-from twowave.core.arguments import Floats
 from twowave.display import marks, plots, text
 from twowave.display.canvas import figure, panels
 from twowave.errors import listing
@@ -20,6 +19,8 @@ ROW_HEIGHT = 0.44
 
 def followup(run: Run) -> None:
     plan, cohort = run.plan, run.cohort
+    if run.few_values:
+        return _counts(run)
     if run.group:
         lines = f"a line for each {run.group}"
         caption = (
@@ -32,7 +33,8 @@ def followup(run: Run) -> None:
             "Follow-up against baseline. See which line the cases follow: slope 0 (the baseline "
             "says nothing), slope 1 (it carries over in full), or the slope fitted to them."
         )
-    caption += " Slopes apply to logarithms, so a line may curve." * (plan.scale == "log")
+    if plan.scale == "log":
+        caption += " Slopes apply to logarithms, so a line may curve."
     alt = (
         f"Scatter plot of {plan.labels.followup} against {plan.labels.baseline} for "
         f"{len(cohort):,} cases, with {lines}."
@@ -43,7 +45,33 @@ def followup(run: Run) -> None:
         plots.followup(x, y, groups=groups, labels=plan.labels, ax=ax, **bounds)
 
 
-def worked_case(run: Run, case: int, values: Mapping[str, Floats]) -> None:
+def _counts(run: Run) -> None:
+    labels = run.plan.labels
+    caption = "How many cases have each baseline and follow-up. A circle's area is its count."
+    alt = f"Counts of {labels.followup} against {labels.baseline}, as in the table above."
+    height = 0.9 + 0.3 * len(run.crossed.columns)
+    with figure("followup", "exploratory", caption, alt=alt, height=height) as ax:
+        plots.counts(run.crossed, labels=labels, ax=ax)
+
+
+def reliability(run: Run) -> None:
+    """Only for yes/no answers and short scales, whose intervals would say little."""
+    if not (run.few_values and run.reliability):
+        return
+    two = len(run.crossed.columns) == 2
+    event = f"a follow-up of {run.crossed.columns[1]}" if two else "a follow-up above each value"
+    caption = (
+        f"The held-out probability of {event}, against how often that came. Forecasts are pooled "
+        "in tenths of probability, and a larger mark holds more cases. The line is the ideal."
+    )
+    alt = "Observed shares against forecast probabilities, around the diagonal."
+    with figure("reliability", "exploratory", caption, alt=alt) as ax:
+        plots.reliability(run.reliability, styles=marks.styles(run.forecasts), ax=ax)
+
+
+def worked_case(run: Run, case: int, values: Collection[str]) -> None:
+    if not values:
+        return
     observed, labels = float(run.cohort.followup[case]), run.plan.labels
     caption = (
         f"How the forecasts for {run.case_name(case)} are scored. Each curve is the forecast "
@@ -54,9 +82,10 @@ def worked_case(run: Run, case: int, values: Mapping[str, Floats]) -> None:
     names, styles = listing(map(label, values)), marks.styles(run.forecasts)
     alt = f"Cumulative distributions of the {names} forecasts, each with its CRPS as a shaded area."
     with panels("worked-case", "", caption, alt=alt, heights=[0.95] * len(values)) as axes:
-        for ax, (method, forecast) in zip(axes, values.items(), strict=True):
+        for ax, method in zip(axes, values, strict=True):
             ax.sharex(axes[0])
-            plots.forecast(forecast, observed, method, styles=styles, labels=labels, ax=ax)
+            found = run.distribution(method, case)
+            plots.forecast(found, observed, method, styles=styles, labels=labels, ax=ax)
 
 
 def differences(run: Run) -> None:
@@ -134,5 +163,10 @@ def row_heights(groups: Sequence[Sequence[Any]]) -> list[float]:
 
 
 def _dots(run: Run) -> str:
-    many = len(run.cohort) > marks.MOST_POINTS
-    return " With so many cases, a dot stands for those near it, darker for more." * many
+    if len(run.cohort) > marks.MOST_POINTS:
+        return " With so many cases, a dot stands for those near it, darker for more."
+    return (
+        " A larger dot holds more cases."
+        if marks.overlap(run.cohort.baseline, run.cohort.followup)
+        else ""
+    )

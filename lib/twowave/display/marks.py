@@ -1,17 +1,17 @@
 """What all plots share: colours, axes, and marks that stay small for any number of cases."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from twowave.core.arguments import Floats
 from twowave.core.forecasts import KINDS
-from twowave.display.canvas import legend_columns
 
 
 class Style(NamedTuple):
@@ -43,9 +43,7 @@ def styles(forecasts: Iterable[str]) -> dict[str, Style]:
     """A built-in forecast looks the same on every page. Others take the styles left, in order."""
     names = list(dict.fromkeys(forecasts))
     places = {name: place for place, name in enumerate(KINDS) if name in names}
-    free = [
-        k for k in (*range(len(KINDS), len(STYLES)), *range(len(KINDS))) if k not in places.values()
-    ]
+    free = [place for place in (4, 5, 3, 2, 1, 0, 7, 6) if place not in places.values()]
     others = (name for name in names if name not in places)
     places |= {name: free[turn % len(free)] for turn, name in enumerate(others)}
     return {name: STYLES[places[name] % len(STYLES)] for name in names}
@@ -95,6 +93,16 @@ def legend(ax: Axes) -> None:
         text.set_parse_math(False)
 
 
+def legend_columns(labels: Sequence[str]) -> int:
+    """How many entries fit side by side."""
+    return min(max(46 // (max(map(len, labels), default=0) + 5), 1), len(labels) or 1)
+
+
+def overlap(x: Floats, y: Floats) -> bool:
+    """Whether so many cases share a point that plain dots would hide them."""
+    return len(pd.unique(x + 1j * y)) < 0.75 * len(x)
+
+
 def scatter(
     ax: Axes, x: Floats, y: Floats, colour: str, name: str = "", marker: str = "o", *, binned: bool
 ) -> None:
@@ -102,7 +110,10 @@ def scatter(
     style: dict[str, Any] = {"ls": "", "marker": marker, "mew": 0, "color": colour}
     if name:
         ax.plot([], [], **style, ms=5, label=name)
-    if not binned:
+    if not binned and overlap(x, y):
+        points, copies = np.unique(np.round([x, y], 9), axis=1, return_counts=True)
+        ax.scatter(points[0], points[1], 9 * copies**0.7, colour, marker=marker, alpha=0.5, lw=0)
+    elif not binned:
         ax.plot(x, y, **style, ms=3.6 if len(x) < 400 else 2.6, alpha=0.6)
     if not (binned and len(x)):
         return

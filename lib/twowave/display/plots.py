@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from twowave.core.arguments import Floats
 from twowave.core.bounds import Bounds
-from twowave.core.cases import gather
+from twowave.core.cases import gather, level_name
 from twowave.core.fits import slopes as fitting
 from twowave.core.fits.scaled import Scaled
 from twowave.core.intervals.comparison import Comparison, verdict
-from twowave.core.scores import crps
+from twowave.core.scores import Distributions, Weighted
 from twowave.display import marks, text
 from twowave.display.marks import DARK, FAINT, NEUTRAL, STYLES, Style
 from twowave.display.text import number, with_unit
@@ -54,8 +55,9 @@ def followup(
             marks.scatter(ax, x[own], y[own], style.colour, marker=style.marker, binned=binned)
             scaled = Scaled(x[own], y[own], cases.bounds)
             slope = fitting.slope(scaled.u, scaled.v)
-            name = f"{level:.15g}" if isinstance(level, float) else str(level)
-            lines.append((scaled, slope, style, f" {marks.cut(name, 24)}: {slope:z.2f}"))
+            lines.append(
+                (scaled, slope, style, f" {marks.cut(level_name(level), 24)}: {slope:z.2f}")
+            )
     ax.set_ylim(ax.get_ylim())
     for scaled, slope, style, name in lines:
         ax.plot(*_line(scaled, slope), color=style.colour, ls=style.dash, lw=2, label=name)
@@ -72,8 +74,44 @@ def _line(scaled: Scaled, slope: float) -> tuple[Floats, Floats]:
     )
 
 
+def counts(table: pd.DataFrame, *, labels: Labels = PLAIN, ax: Axes | None = None) -> Axes:
+    """A table of counts, with baselines as its rows and follow-ups as its columns, as circles."""
+    ax, sizes = marks.axes(ax), table.to_numpy()
+    across, up = np.nonzero(sizes)
+    widest = min(190 / len(table), 20 + 60 / len(table.columns))
+    ax.scatter(across, up, widest**2 * sizes[across, up] / sizes.max(), color=FAINT, lw=0)
+    for x, y in zip(across.tolist(), up.tolist(), strict=True):
+        ax.text(x, y, f"{sizes[x, y]:,}", ha="center", va="center", size=min(10, 62 / len(table)))
+    marks.label(ax, labels.baseline, labels.followup)
+    upright = sum(map(len, table.index)) + len(table) <= 34
+    ax.set_xticks(range(len(table)), [marks.cut(name, 16) for name in table.index])
+    ax.tick_params("x", labelrotation=0 if upright else 90)
+    ax.set_yticks(range(len(table.columns)), [marks.cut(name, 12) for name in table.columns])
+    ax.set(xlim=(-0.6, len(table) - 0.4), ylim=(-0.6, len(table.columns) - 0.4))
+    return ax
+
+
+def reliability(
+    bins: Mapping[str, pd.DataFrame], *, styles: Styles = None, ax: Axes | None = None
+) -> Axes:
+    """For each forecast, the `observed` share against the `forecast` one, sized by `cases`."""
+    ax, styles = marks.axes(ax), styles or marks.styles(bins)
+    ax.plot([0, 1], [0, 1], color=DARK, lw=0.8)
+    most = max(found.cases.max() for found in bins.values())
+    for name, found in bins.items():
+        colour, _, marker = styles[name]
+        sizes = 6 + 110 * found.cases / most
+        ax.scatter(found.forecast, found.observed, sizes, colour, marker=marker, alpha=0.7, lw=0)
+        ax.plot([], [], marker, color=colour, label=label(name))
+    marks.label(ax, "Forecast probability", "Observed share")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter(PercentFormatter(1, decimals=0))
+    marks.legend(ax)
+    return ax
+
+
 def forecast(
-    values: ArrayLike,
+    values: ArrayLike | Weighted,
     observed: float,
     method: str,
     *,
@@ -82,10 +120,13 @@ def forecast(
     ax: Axes | None = None,
 ) -> Axes:
     """A forecast's cumulative distribution F. The shaded area, under (F - step)², is its CRPS."""
-    ax, ordered = marks.axes(ax), np.sort(np.asarray(values, dtype=float))
-    kept = ordered[np.linspace(0, len(ordered) - 1, MOST_STEPS).round().astype(int)]
+    if not isinstance(values, Weighted):
+        values = Weighted(np.asarray(values, float), np.ones(np.size(values)))
+    ax, found = marks.axes(ax), Distributions.of(Weighted(values.values, values.weights[None]))
+    ordered, reached = found.values[0], np.append(0, found.shares()[0])
+    kept = ordered[reached[1:].searchsorted(np.linspace(1e-9, 1 - 1e-9, MOST_STEPS))]
     x = np.unique([*kept, observed])
-    cumulative = ordered.searchsorted(x, "right") / len(ordered)
+    cumulative = reached[ordered.searchsorted(x, "right")]
     step = (x >= observed).astype(float)
     edge = step + np.sign(cumulative - step) * (cumulative - step) ** 2
     colour = (styles or marks.styles([method]))[method].colour
@@ -93,7 +134,7 @@ def forecast(
     ax.plot([x[0], *x], [0, *cumulative], drawstyle="steps-post", color=colour, lw=1.8)
     ax.plot([x[0], observed, observed, x[-1]], [0, 0, 1, 1], color=DARK, lw=1)
     ax.set_yticks([0, 0.5, 1])
-    title = f"{capital(label(method))}: CRPS {number(crps(ordered, observed))}"
+    title = f"{capital(label(method))}: CRPS {number(found.crps(np.array([observed]))[0])}"
     marks.label(ax, with_unit(labels.followup, labels), "Probability", title)
     return ax
 
@@ -138,14 +179,7 @@ def contrasts(
         colour = styles[better].colour if better else NEUTRAL
         width = 3.5 if c["primary"] else 1.8
         marks.interval(ax, row, c["mean"], c["low"], c["high"], color=colour, lw=width)
-    names = [wording.contrast(c["first"], c["second"]) for c in records]
-    marks.rows(
-        ax,
-        [
-            c.get("name", name + " (primary)" * c["primary"])
-            for c, name in zip(records, names, strict=True)
-        ],
-    )
+    marks.rows(ax, list(map(_row_name, records)))
     marks.label(ax, with_unit(_difference(records[0]["score"]), labels))
     return ax
 
@@ -199,6 +233,11 @@ def methods(means: Mapping[str, float], *, labels: Labels = PLAIN, ax: Axes | No
     marks.rows(ax, list(map(label, means)))
     marks.label(ax, with_unit("Mean CRPS", labels) + "; lower is better")
     return ax
+
+
+def _row_name(c: Mapping[str, Any]) -> str:
+    name = wording.contrast(c["first"], c["second"])
+    return c.get("name", f"{name} (primary)" if c["primary"] else name)
 
 
 def _difference(score: str, word: str = "Difference") -> str:

@@ -1,11 +1,12 @@
 """Numbers as people read them, and sentences that hold computed values as plain text."""
 
+import json
 import math
 import re
 import statistics
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -14,10 +15,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import EscapeFormatter, Markup, escape
 
 from twowave.errors import listing
+from twowave.plans.amendments import can_move_verdict
 from twowave.plans.plan import Labels
 from twowave.results import wording
+from twowave.results.result import Figures
 
 TEMPLATES = Path(__file__).with_name("templates")
+FRAMED = Markup("<!-- framed -->")  # on both sides of what a page's frame shows for itself
 NOISE = 1e-11  # a figure this far below its neighbours is rounding
 _markdown = mistune.create_markdown()
 
@@ -83,6 +87,20 @@ def interval_writer(intervals: Iterable[Interval], *beside: float | None) -> Wri
     return writer([min((size for size in sizes if size > 100 * NOISE * max(halves)), default=1)])
 
 
+def primary_writer(found: Figures) -> Writer:
+    """For the primary contrast and its two means, wherever they stand."""
+    c = found.primary
+    return interval_writer([c], *(found.means[name][c.score] for name in (c.first, c.second)))
+
+
+def difference(found: Mapping[str, Any], points: bool = False) -> tuple[str, str]:
+    """An estimate and its interval, to the digits that they support. `points` are of percent."""
+    mean, low, high = (found[k] * (100 if points else 1) for k in ("estimate", "low", "high"))
+    reach = min(high - mean, mean - low)
+    write = writer([min(max(abs(mean), reach), 3 * reach) or mean])
+    return write(mean), f"{write(low)} to {write(high)}"
+
+
 def slope(found: Mapping[str, float]) -> tuple[str, str]:
     """A cohort's slope and its interval, to two decimals or as many as the interval needs."""
     reach = max(found["slope_high"] - found["slope"], 1e-3 * abs(found["slope"]))
@@ -101,7 +119,7 @@ def estimate(found: Interval, write: Writer | None = None) -> tuple[str, str]:
 def shares(*values: float) -> list[str]:
     """Percentages with the same decimals, and enough of them to tell each from zero."""
     least = min((abs(100 * value) for value in values if abs(value) > NOISE), default=1)
-    decimals = min(max(-_power(least), int(max(map(abs, values)) < 0.1)), 4)
+    decimals = min(max(-_power(least), 1 if max(map(abs, values)) < 0.1 else 0), 4)
     return [f"{value:z,.{decimals}%}".replace("-", "−") for value in values]
 
 
@@ -137,6 +155,9 @@ def macro(template: Path, name: str) -> Callable[..., Markup]:
         return Markup(re.sub(r"(</(?:p|li|div|ul|ol)>) ?", "\\1\n", html).strip())
 
     return render
+
+
+top = macro(TEMPLATES / "verdict.html.j2", "top")
 
 
 def say(template: str, **values: Any) -> None:
@@ -188,9 +209,16 @@ def _environment(folder: Path) -> Environment:
         autoescape=True,
         finalize=_written,
     )
-    words = {"label": wording.label, "capital": wording.capital, "SCORES": wording.SCORES}
-    environment.globals |= words | {"text": sys.modules[__name__], "listing": listing}
-    environment.globals["wording"] = wording
+    environment.globals.update(
+        text=sys.modules[__name__],
+        wording=wording,
+        label=wording.label,
+        capital=wording.capital,
+        SCORES=wording.SCORES,
+        listing=listing,
+        can_move_verdict=can_move_verdict,
+        as_json=partial(json.dumps, ensure_ascii=False),
+    )
     return environment
 
 

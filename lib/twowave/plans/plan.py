@@ -109,6 +109,8 @@ class Plan(Record, frozen=True, kw_only=True):
     contrasts: list[Contrast]
     interval: Literal["refitted", "widened", "percentile"] = "widened"
     confidence: Proportion = 0.95
+    margin: Proportion | None = None
+    differences: bool = False  # whether those between groups are a planned result
     tie: Annotated[float, Meta(ge=0)] | None = None
     seed: int
     resamples: Resamples = 20_000
@@ -136,7 +138,7 @@ class Plan(Record, frozen=True, kw_only=True):
             raise ValueError(f"{len(self.names)} forecasts are past the limit of {MOST_FORECASTS}")
         if len(set(self.names)) < len(self.names):
             raise ValueError("a forecast is listed twice")
-        if self.predict not in (None, *self.names):
+        if self.predict not in (None, "best", *self.names):
             raise ValueError(f"predict is {self.predict}, which is not under forecasts")
         if sum(contrast.role == "primary" for contrast in self.contrasts) != 1:
             raise ValueError("exactly one contrast must have role: primary")

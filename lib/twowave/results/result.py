@@ -1,9 +1,12 @@
 """result.json as one typed record, whether it has just been made or was stored by any release."""
 
 import json
+import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 import msgspec
 from markupsafe import Markup
@@ -85,6 +88,7 @@ class Result(Figures, kw_only=True):
     title: str
     question: str | None = None
     conclusion: str = ""
+    caveats: list[str] = field(default_factory=list)  # these go wherever the verdict goes
     locked_run: bool = True
     public_ids: bool | None = None  # whether its ids are published pseudonyms
     development: Figures | None = None
@@ -120,7 +124,7 @@ class Result(Figures, kw_only=True):
     @cached_property
     def content(self) -> dict[str, Any]:
         """All of result.json."""
-        keys = msgspec.to_builtins(self)
+        keys = msgspec.to_builtins(self, enc_hook=lambda numpy_scalar: numpy_scalar.item())
         first = {key: keys[key] for key in ("format_version", "plan", "title", "question")}
         flat = first | {
             key: value
@@ -135,6 +139,10 @@ class Result(Figures, kw_only=True):
         if self.public_ids is None:
             return bool(self.credit or "credit" in self.extra.get("study", {}))
         return self.public_ids
+
+    @property
+    def figure_keys(self) -> list[str]:
+        return [key for key in FIGURES if key in self.content]
 
     def dumps(self) -> str:
         return json.dumps(self.content, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
@@ -176,12 +184,18 @@ class Result(Figures, kw_only=True):
         return f"<Result of {self.plan}: {self.verdict}, {self.case_count} cases>"
 
     def _repr_html_(self) -> str:
-        tables = (
-            table.to_html(border=0, na_rep="–", float_format="{:.4g}".format)
-            for table in (self.methods, self.contrasts.drop(columns="primary"))
-        )
-        opening = Markup("<p><strong>{}</strong> {}</p>").format(self.title, self.conclusion)
-        return f'<div class="tex2jax_ignore mathjax_ignore">{opening}{"".join(tables)}</div>'
+        notes = [self.conclusion, *self.caveats, *self.cautions]
+        notes += [f"Amended: {a['reason']}" for a in self.amendments]
+        parts = [Markup("<h4>{}: {}</h4>").format(self.title, self.headline)]
+        parts += [Markup("<p>{}</p>").format(note) for note in notes]
+        if "_folder" in vars(self) and (page := self.folder / "report.html").exists():
+            with suppress(ValueError):  # on Windows, no relative path leads to another drive
+                page = Path(os.path.relpath(page))  # Jupyter serves what lies below the notebook
+            link = Markup('<p><a href="{}" target="_blank">Open the report</a></p>')
+            parts.append(link.format(quote(page.as_posix())))
+        for table in (self.methods, self.contrasts.drop(columns="primary")):
+            parts.append(Markup(table.to_html(border=0, na_rep="–", float_format="{:.4g}".format)))
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
 _KEYS = set(Result.__struct_encode_fields__)

@@ -12,6 +12,7 @@ from typing import Any
 
 from twowave.errors import Refusal
 from twowave.results.publishing import uninterrupted
+from twowave.results.result import Result
 from twowave.running.jobs import Job
 from twowave.running.kernels import Kernel
 
@@ -33,7 +34,7 @@ def produce(
         meanwhile()
         for job, notebook, files in batch.finished():
             frame = Frame(
-                title=json.loads(files["result.json"])["title"],
+                result=Result.of(json.loads(files["result.json"]), job.name),
                 links={**job.links, **{name: name for name in sorted(files, reverse=True)}},
                 credit=job.credit,
                 home=job.home,

@@ -18,6 +18,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from twowave.display import text
+from twowave.results.result import Result
 from twowave.running.prose import Prose
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -29,7 +31,7 @@ ACTIVE = re.compile(r"<(script|i?frame|object|embed|video|audio|canvas|form)\b",
 class Frame:
     """What a page has besides its notebook."""
 
-    title: str
+    result: Result  # from which it states the verdict and the amendments
     links: Mapping[str, str] = field(default_factory=dict)  # label -> relative address
     credit: str = ""
     home: Path | None = None  # where the images that it names are
@@ -47,7 +49,9 @@ def render(notebook: NotebookNode, frame: Frame) -> dict[str, bytes]:
         optimistic_validation=True,
         default_preprocessors=[CoalesceStreamsPreprocessor(enabled=True)],
     )
-    exporter.environment.globals.update(page=page, images=IMAGES, needs_scripts=ACTIVE.search)
+    exporter.environment.globals.update(
+        page=page, images=IMAGES, needs_scripts=ACTIVE.search, top=text.top
+    )
     html, _ = exporter.from_notebook_node(notebook)
     # A reference to a later equation learns its number only now.
     html = re.sub(r'(?s)(href="#([^"]+)">)\(\?\?\)(?=.*? id="\2"><mtext>(.*?)<)', r"\1\3", html)
@@ -82,14 +86,17 @@ class _Page:
     def code(self, source: str) -> Markup:
         return Markup(highlight(source, PythonLexer(), HtmlFormatter(nowrap=True)).rstrip())
 
-    def text(self, text: str) -> str:
+    def plain(self, output: str) -> str:
         """Without terminal colours, overwritten lines, or addresses that differ from run to run."""
-        return re.sub(r"(?m)^.*\r(?!\n)|\x1b\[[\d;]*[a-zA-Z]| at 0x[\da-fA-F]+", "", text).rstrip()
+        return re.sub(
+            r"(?m)^.*\r(?!\n)|\x1b\[[\d;]*[a-zA-Z]| at 0x[\da-fA-F]+", "", output
+        ).rstrip()
 
     def html(self, html: str, about: Mapping[str, str] | None = None) -> Markup:
         """`about` comes only with twowave's own output, which is safe and stable as it is."""
         if about is None:
             return Markup(f'<div class="scroll">{self._stable(self._inert(html))}</div>')
+        html = "".join(html.split(text.FRAMED)[::2])
         if "figure" in about and (drawn := re.search(r"(?s)<svg.*</svg>", html)):
             alone = drawn[0].replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg"', 1)
             alone = re.sub(r' style="max-width[^"]*"', "", alone, count=1)
@@ -137,6 +144,8 @@ class _Page:
                     del tag[name]
             if tag.name in ("link", "meta", "base") or ACTIVE.fullmatch(f"<{tag.name}"):
                 tag.extract()
+            elif tag.name == "style":
+                tag.replace_with(BeautifulSoup(_scoped(tag.get_text()), "html.parser"))
             elif tag.name == "img":
                 address = str(tag.get("src", ""))
                 tag["src"] = self._embedded(address)
@@ -156,3 +165,11 @@ class _Page:
             if inside and kind.startswith("image/"):
                 return f"data:{kind};base64,{base64.b64encode(file.read_bytes()).decode()}"
         return address if address.startswith("data:image/") else ""
+
+
+def _scoped(css: str) -> str:
+    """Each rule on its own, and only for the notebook's part of the page, not for the verdict."""
+    rules = re.findall(
+        r"[^{}]+\{[^{}]*\}", re.sub(r"(?s)/\*.*?\*/|@media[^{]*\{.*?\}\s*\}", "", css)
+    )
+    return "".join(f"<style>@scope (main) {{{rule}}}</style>" for rule in rules)

@@ -78,8 +78,9 @@ def slopes(run: Run) -> tuple[Forecast | None, list[float]]:
 def calibration(run: Run, evaluation: Evaluation, ranks: Callable[..., Any]) -> dict[str, Any]:
     """For each forecast: its `ranks` in bins, coverage at each level, and three parts of CRPS."""
     measure, methods = partial(_measure, ranks, float(np.median(evaluation.rounding))), {}
-    thirds, size = describe.thirds(evaluation.cases.baseline), len(evaluation.fold(0))
+    thirds = describe.thirds(evaluation.cases.baseline)
     for name, forecast in run.distributions.items():
+        size = len(evaluation.fold(forecast, 0))
         with suppress(Refusal):  # a small group's own line may not survive other folds
             below, reached, spread, over, under, *covered = evaluation.measure(forecast, measure)
             # The follow-up takes a place among the fold's, and is spread over those that it ties.

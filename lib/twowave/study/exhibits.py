@@ -3,8 +3,8 @@
 from markupsafe import Markup
 
 from twowave.analysis.run import Run
-from twowave.display import panels, provenance, tables
-from twowave.display.text import lines, notice, sentence
+from twowave.display import provenance, tables
+from twowave.display.text import lines, sentence
 from twowave.results.result import Result
 from twowave.study.inputs import Inputs
 
@@ -32,8 +32,3 @@ def planned(run: Run, result: Result) -> Markup:
         when=study["locked"],
     )
     return lines([provenance.planned(run, steps, note), when])
-
-
-def summary(run: Run, result: Result) -> Markup:
-    caution = result.extra["study"]["caution"]
-    return panels.summary(run, notice("How to read it.", caution) if caution else Markup())
