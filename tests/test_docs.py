@@ -71,9 +71,10 @@ def test_ones_own_model(folder):
     assert "Averages the 25 players" in page(report) and (report / "figures/plot.png").exists()
     assert "add --trust" in folder.refuses("run", plan)
     assert "NOT CHECKED" in folder.run("check", "batting", status=1)
-    assert "not 'neighbours'" in folder.refuses(
-        "predict", plan, "batting.csv", "--forecast", "neighbours"
-    )
+    predict = ["predict", plan, "batting.csv", "--forecast"]
+    assert "add --trust" in folder.refuses(*predict, "neighbours")
+    assert "best passes over neighbours" in folder.run(*predict, "best")
+    assert folder.run(*predict, "neighbours", "--trust").count(",neighbours,") == 212
     before = page(report)
     folder.run("run", plan, "--trust", "--sensitivity")
     assert len(page(report).splitlines()) - len(before.splitlines()) == 2  # the links alone

@@ -1,52 +1,45 @@
 """twowave predict"""
 
+import pickle
 import sys
+import tempfile
+import warnings
 from argparse import Namespace
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
 
+from twowave.analysis import soundness
+from twowave.analysis.run import Run
+from twowave.cohorts import reader, screen
+from twowave.cohorts.reader import Waves
 from twowave.commands import dispatch, file_options
-from twowave.errors import Refusal
+from twowave.core.cases import Cases, as_columns
+from twowave.core.prediction import predictions
+from twowave.errors import Refusal, listing
 from twowave.plans.data import Data
-from twowave.plans.plan import CohortPlan
+from twowave.results import audits
 from twowave.results.publishing import publish
+from twowave.results.result import read_if_there
+from twowave.running import jobs
+from twowave.study.layouts import BASELINE, FOLLOWUP
 
-if TYPE_CHECKING:
-    from twowave.analysis.run import Run
-    from twowave.cohorts.reader import Waves
-
-HEADER = b"id,baseline,forecast,median,lower,upper,level"
+HEADER = "id,baseline,forecast,median,lower,upper,level"
+_STUDY = Data(file="", id="id", baseline=BASELINE, followup=FOLLOWUP)
 
 
 def main(options: Namespace) -> int:
     if options.out and options.out.exists():
         _require_predictions(options)
     run = dispatch.opened(options.plan, {})
-
-    import numpy as np
-
-    from twowave.core.cases import Cases, as_columns
-    from twowave.core.prediction import predictions
-    from twowave.results import audits
-
-    fitted = run.development or run
-    name = _chosen(fitted, options)
-    new = _read(fitted, name, options)
-    known = ~np.isnan(new.baseline)
-    for values in new.columns.values():
-        known &= values != "" if values.dtype == object else ~np.isnan(values)
-    if not known.any():
-        raise Refusal(
-            f"{options.file} holds no case with a baseline and every column that {name} uses."
-        )
-    x, rows = new.baseline[known], np.flatnonzero(known)
-    columns = as_columns({key: values[known] for key, values in new.columns.items()}, None, len(x))
-    targets = Cases(x, x * np.nan, fitted.cases.bounds, rows, columns)
-    found, _ = predictions(fitted.cases, run.forecasts[name], targets, run.plan.level)
-    table = found.set_axis(rows).reindex(range(len(known)))
-    same = {"forecast": [name] * len(known)}, {"level": np.full(len(known), run.plan.level)}
-    content = audits.dumps({"id": new.ids, "baseline": new.baseline, **same[0], **table, **same[1]})
+    own = [entry.name for entry in run.plan.named if entry.custom]
+    name = _chosen(run, options, own)
+    if name in (None, *own):
+        content = _by_the_notebook(run, name, options)
+    else:
+        content = table(run, name, options)
     if options.out:
         publish({options.out: content}, private=[options.out])
     else:
@@ -54,66 +47,114 @@ def main(options: Namespace) -> int:
     return 0
 
 
+def table(run: Run, name: str | None, options: Namespace) -> bytes:
+    """The predictions as CSV. With no `name`, by the best of all the plan's forecasts."""
+    fitted, name = run.development or run, name or run.best(_crps(run, run.distributions))
+    new = _read(fitted, name, options)
+    rows = np.flatnonzero(new.complete)
+    if not len(rows):
+        raise Refusal(
+            f"{options.file} holds no case with a baseline and every column that {name} uses."
+        )
+    x = new.baseline[rows]
+    columns = as_columns({key: values[rows] for key, values in new.columns.items()}, None, len(x))
+    targets = Cases(x, x * np.nan, fitted.cases.bounds, rows, columns)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default")
+        found, level = predictions(
+            fitted.cases, run.forecasts[name], targets, run.plan.level, options.above
+        )
+    for warning in caught:
+        _say(str(warning.message))
+    found = found.set_axis(rows).reindex(range(len(new.ids)))
+    found = found.assign(id=new.ids, baseline=new.baseline, forecast=name, level=level)
+    return audits.dumps({key: found[key].to_numpy() for key in [*HEADER.split(","), *found]})
+
+
+def _chosen(run: Run, options: Namespace, own: list[str]) -> str | None:
+    """None if it takes the notebook's own models to tell which is best."""
+    plan, name = run.plan, options.forecast or run.plan.predict
+    able = [key for key, forecast in run.forecasts.items() if forecast.stored is None]
+    if name != "best" or name in plan.names:
+        if (name := name or run.predicts()) not in able:
+            raise Refusal(f"{options.plan} can predict with {', '.join(able)}; not {name!r}.")
+        return name
+    # The last result knows the scores, if it is this lock's.
+    stored = read_if_there(options.plan.parent / "rendered" / plan.name)
+    if stored and not run.provenance.hashes.items() <= stored.hashes.items():
+        stored = None
+    if own and options.trust:
+        return stored.extra.get("predict") if stored and plan.predict == "best" else None
+    among = [key for key in run.distributions if key not in own]
+    if own and among:
+        _say(f"best passes over {listing(own)}, whose code runs only with --trust.")
+    if not among:
+        return able[-1]
+    return run.best(
+        {key: stored.means[key]["crps"] for key in among} if stored else _crps(run, among)
+    )
+
+
+def _crps(run: Run, names: Iterable[str]) -> dict[str, float]:
+    return {name: run.evaluation.summary(run.forecasts[name])[0].mean() for name in names}
+
+
+def _by_the_notebook(run: Run, name: str | None, options: Namespace) -> bytes:
+    """`table`, in a kernel in which the plan's notebook has supplied its models."""
+    from twowave.running import batch
+
+    notebook = options.plan.with_name(getattr(run.plan, "notebook", ""))
+    jobs.require_trust(notebook, options.trust)
+    options.file = options.file.absolute()
+    with tempfile.TemporaryDirectory(prefix="twowave-") as scratch:
+        (file := Path(scratch, "exchange")).write_bytes(pickle.dumps((name, options)))
+        source = f"from {__name__} import _answer\n_answer(run, {str(file)!r})"
+        batch.run_models(notebook, {"plan_file": str(options.plan.absolute())}, source)
+        return file.read_bytes()
+
+
+def _answer(run: Run, file: str) -> None:
+    Path(file).write_bytes(table(run, *pickle.loads(Path(file).read_bytes())))
+
+
 def _require_predictions(options: Namespace) -> None:
     """Only earlier predictions may be replaced, and not while they are being read."""
     if options.file.exists() and options.out.samefile(options.file):
         raise Refusal(f"--out would replace {options.out}, which is an input.")
     with options.out.open("rb") as file:
-        if file.readline(2 * len(HEADER)).strip() not in (HEADER, b"") or not options.out.is_file():
-            raise Refusal(f"--out would replace {options.out}, which does not hold predictions.")
+        first = file.readline(1000).strip().partition(b",p_")[0]
+    if first not in (HEADER.encode(), b"") or not options.out.is_file():
+        raise Refusal(f"--out would replace {options.out}, which does not hold predictions.")
 
 
-def _chosen(analysis: "Run", options: Namespace) -> str:
-    plan = analysis.plan
-    able = [name for name, forecast in analysis.forecasts.items() if forecast.refittable]
-    usual = [
-        name for name in (*plan.names, "linear") if name in able and name in analysis.distributions
-    ]
-    name = options.forecast or plan.predict or [*plan.names, *usual][-1]
-    if name not in able:
-        why = " Its model is not in the plan, which is all that predict reads." * (
-            name in plan.names
-        )
-        raise Refusal(f"{options.plan} can predict with {', '.join(able)}; not {name!r}.{why}")
-    return name
-
-
-def _read(fitted: "Run", name: str, options: Namespace) -> "Waves":
+def _read(fitted: Run, name: str, options: Namespace) -> Waves:
     """The new cases, screened as the cohort was."""
-    import numpy as np
-
-    from twowave.analysis import soundness
-    from twowave.cohorts import reader, screen
-    from twowave.study.layouts import BASELINE, FOLLOWUP
-
-    plan, x = fitted.plan, fitted.cohort.baseline
-    data = (
-        plan.data
-        if isinstance(plan, CohortPlan)
-        else Data(file="", id="id", baseline=BASELINE, followup=FOLLOWUP)
-    )
-    texts = [key for key, values in fitted.cohort.columns.items() if values.dtype == object]
-    data = file_options.for_new_cases(replace(data, categories=texts), options)
-    used = [entry for entry in plan.named if entry.name == name]
-    columns, supplied = (
-        [c for e in used for c in e.columns],
-        [e.prediction for e in used if e.prediction],
-    )
-    new = reader.read_new(options.file, data, columns, supplied)
-    screen.require_no_codes(new, among=x)
+    plan, cohort = fitted.plan, fitted.cohort
+    texts = [key for key, values in cohort.columns.items() if values.dtype == object]
+    data = replace(getattr(plan, "data", _STUDY), categories=texts)
+    data = file_options.for_new_cases(data, options)
+    entry = next((entry for entry in plan.named if entry.name == name), None)
+    supplied = [entry.prediction] if entry and entry.prediction else []
+    new = reader.read_new(options.file, data, entry.columns if entry else [], supplied)
+    screen.require_no_codes(new, among=cohort.baseline)
     soundness.admit(new, plan)
-    numeric = {"baseline": (new.baseline, x)} | {
-        key: (values, fitted.cohort.columns[key])
-        for key, values in new.columns.items()
-        if values.dtype != object and key not in (entry.by for entry in used)
-    }
-    for key, (values, known) in {} if options.extrapolate else numeric.items():
-        far = (values < known.min() - np.ptp(known)) | (values > known.max() + np.ptp(known))
-        for person in np.flatnonzero(far).tolist():
-            if f"{values[person]:.15g}" not in data.keep:
-                raise Refusal(
-                    f"{new.where(key, person)} is {values[person]:.15g}, far outside the "
-                    f"cohort's values of {known.min():.15g} to {known.max():.15g}. Is it in "
-                    "another unit, or mistyped? If it is meant, add --extrapolate."
-                )
+    if not options.extrapolate:
+        _require_near(new, "baseline", new.baseline, cohort.baseline)
+        for key in new.columns.keys() - {*texts, entry and entry.by}:
+            _require_near(new, key, new.columns[key], cohort.columns[key])
     return new
+
+
+def _require_near(new: Waves, key: str, values: np.ndarray, known: np.ndarray) -> None:
+    far = (values < known.min() - np.ptp(known)) | (values > known.max() + np.ptp(known))
+    for person in np.flatnonzero(far).tolist():
+        if f"{values[person]:.15g}" not in new.data.keep:
+            raise Refusal(
+                f"{new.where(key, person)} is {values[person]:.15g}, far outside the cohort's "
+                f"values of {known.min():.15g} to {known.max():.15g}. Is it in another unit, or "
+                "mistyped? If it is meant, add --extrapolate."
+            )
+
+
+def _say(message: str) -> None:
+    print(f"twowave: {message}", file=sys.stderr)
