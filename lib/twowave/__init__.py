@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from twowave.commands.lock import lock as lock
+    from twowave.commands.new import new as new
     from twowave.commands.run import run as run
     from twowave.core.forecasts.linear import Linear as Linear
     from twowave.core.forecasts.ordinal import Ordinal as Ordinal
@@ -27,6 +28,7 @@ __version__ = "0.3.0"
 # Loaded on first use, so that the command line starts without NumPy or pandas.
 _NAMES = {
     "commands.lock": ["lock"],
+    "commands.new": ["new"],
     "commands.run": ["run"],
     "core.forecasts.linear": ["Linear"],
     "core.forecasts.ordinal": ["Ordinal"],

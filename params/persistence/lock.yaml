@@ -39,15 +39,15 @@ history:
     primary contrast: '"additive − source_form in crps"'
     secondary contrasts: '["raw − additive in crps", "raw − additive in absolute_error", "unchanged − additive in absolute_error", "raw − additive in interval_score"]'
 code_sha256:
-  notebooks/1_persistence.ipynb: "9293d6971000e0c8029e64b2f0d0f30bf396109858cd7f149dbe76d64de40caf"
-  lib/twowave/analysis/describe.py: "3ddad0826439bfbd599f48d2f3b2bc0d0ffe3a80312ab6fbbc7002db9f452703"
+  notebooks/1_persistence.ipynb: "341dee804eef6de20a43e670a6593bc7aa9531c07c3d5a460a634fa32c82a91d"
+  lib/twowave/analysis/describe.py: "df66449943252111c084299050ce0e219278f38cb486c5433c770b42814d0493"
   lib/twowave/analysis/forecasting.py: "0527fd61ebf4ec6319f0192924553159bd6cf4aecc5877212700c83b6abc7d63"
-  lib/twowave/analysis/run.py: "6fb6ed351981b42a5e5983da48eeb9adc61da3ca1cba92bd144faee4e8cda5e1"
+  lib/twowave/analysis/run.py: "f4b523da69c236d09f423a522b178dc62798e25234ea57f3a6e41cb447b916ad"
   lib/twowave/core/arguments.py: "cbec4d25dc61840e2cd092836898f252053839d39bae776c7ad7d3ce1d709b12"
   lib/twowave/core/blocks.py: "e1c0070c75a0d3ab78fbf80bb187d4255d29b08f3522d60057716a9b796c1841"
   lib/twowave/core/bounds.py: "a94deb8251fa07af6c6b0796dd72894af16b0373615e099dedf3d67cd213b0c1"
   lib/twowave/core/cases.py: "8d216647d1e05e3553afaadb7c04dc494613ed85526e2e88f5f018cfcaf4d8a4"
-  lib/twowave/core/evaluation.py: "c4d2f403044b30c53b7f24bcd912cf6da29581e7dd3ce98c70a205efd388a48d"
+  lib/twowave/core/evaluation.py: "b7c4cea8dc2d7145c7df605ddbb206bc7809e62741b0b15b5d76ee9ab694e05d"
   lib/twowave/core/fits/coefficients.py: "188d0ec08d7a024cf20fcfc2dc1e839e7a7c7293f4a3b74ebbf357019e8f79db"
   lib/twowave/core/fits/cumulative.py: "606cb3c4f701fa01ecd863f7b600112ce3d2952d37fa64b127eee17211387ad8"
   lib/twowave/core/fits/fixed_slope.py: "413b02c36345f3aef1fe7b8a786083723340f2166d6c5d1cd87319fec25ae50c"
@@ -75,7 +75,7 @@ code_sha256:
   lib/twowave/core/prediction.py: "71e798b5467325f71e31842e826a2fad074135d549ed3ad7e67a029d66e571cb"
   lib/twowave/core/protocol.py: "7b0ac007a88b9fbc30d301ffa70cd2ef98f9d92f86d684911e8d4bd5c38c8252"
   lib/twowave/core/scores.py: "ebabfc7f46155f688d9616ab89b39726008f831f9e1205aa50c5120d4d11d9ba"
-  lib/twowave/plans/plan.py: "cea8a9d90cfb10aab42c2a6741d09c4dc3f952d20a08b5896a19cc799269a904"
+  lib/twowave/plans/plan.py: "705e49ec1a0541d9e63e77d2d9459ac2c9eb94aac4dfcebdbf0f9b006f1b4584"
   lib/twowave/study/benchmark.py: "4026d78cc11ac0a802d1629b0385964faaaa82891879c0589eece6edf0b867b1"
   lib/twowave/study/checked.py: "06540e087ccf10b3aaba96fd3eae4f14d52db25c99aca750cd62f50c977c0150"
   lib/twowave/study/inputs.py: "1259dc21386dcba35491c26a08702a8fa92f3eee93ae4f9e701e706489325469"

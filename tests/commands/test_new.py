@@ -1,8 +1,11 @@
 import os
 import shutil
 
+import numpy as np
+import pandas as pd
 import pytest
 
+import twowave as library
 from support import locked, new, opened, people, twowave
 from twowave.plans import plan as plans
 
@@ -39,9 +42,7 @@ def test_the_ladder_asks_what_the_baseline_adds(tmp_path):
     run = opened(locked(tmp_path, table, "--by", "arm", "--covariate", "age", "--cluster", "ward"))
     first, second, _ = run.pair()
     assert (first.slope, second.slope) == (0, None)
-    assert (
-        first.columns == second.columns == run.forecasts[run.plan.predict].columns == ["age", "arm"]
-    )
+    assert first.columns == second.columns == run.forecasts["ordinal"].columns == ["age", "arm"]
     assert (run.plan.hold_out, run.plan.interval, run.plan.folds) == ("cluster", "refitted", None)
 
 
@@ -75,3 +76,72 @@ def test_a_second_by_is_refused(tmp_path, capsys):
     with pytest.raises(SystemExit):
         new(tmp_path / "trial", tmp_path / "data.csv", "--by", "arm", "--by", "site")
     assert "--by takes one column" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "why"),
+    [
+        (lambda v: v, [], ""),
+        (lambda v: v.round(), [], ""),
+        (lambda v: (v > 50) * 1, [], "the baseline takes only 2 values"),
+        (lambda v: (v - 45).clip(0), [], "% of the baselines are at their lowest value, 0"),
+        (lambda v: v.clip(upper=55), [], "% of the baselines are at their highest value, 55"),
+        (lambda v: v, ["--measure", "ordinal"], "that was asked for"),
+        (lambda v: (v > 50) * 1, ["--measure", "continuous"], ""),
+    ],
+)
+def test_the_primary_contrast_suits_the_measure(tmp_path, capsys, change, options, why):
+    table = people(80)
+    plan = locked(tmp_path, table.assign(pre=change(table.pre), post=change(table.post)), *options)
+    run = opened(plan)
+    assert run.plan.primary.second == ("ordinal" if why else "linear") and run.ordinal == bool(why)
+    assert why in capsys.readouterr().out and why in plan.read_text("utf-8")
+    assert run.plan.predict == "best" and {"raw", "linear", "ordinal"} <= {*run.forecasts}
+
+
+def test_with_no_data_the_option_decides(tmp_path):
+    options = ["--later", "--measure", "ordinal", "--by", "arm", "--margin", 0.05]
+    assert new(tmp_path / "a", tmp_path / "data.csv", *options) == 0
+    plan = plans.load(tmp_path / "a/plan.yaml")
+    assert [entry.kind for entry in plan.named] == ["ordinal"] * 2 and plan.margin == 0.05
+
+
+def test_from_a_frame_nothing_is_lost(tmp_path):
+    table = people().set_index("id").rename_axis("pupil")
+    arm = pd.Categorical(["low", "high"] * 20, ["low", "high"])
+    table = table.assign(pre=table.pre / 3, post=table.post > 50, arm=arm)
+    plan = library.new(
+        tmp_path / "a", table, baseline="pre", followup="post", by="arm", seed=np.int64(3)
+    )
+    library.lock(plan)
+    run = opened(plan)
+    assert run.cohort.ids == table.index.tolist() and run.seed == 3
+    assert (run.frame.baseline == table.pre.to_numpy()).all() and run.ordinal
+    assert run.result.extra["differences"][0]["against"] == "low"
+    assert "data.private.csv" in plan.with_name(".gitignore").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"followup": "psot"}, "The frame has no column 'psot'. Did you mean 'post'"),
+        ({"ceiling": 40}, "The frame, row 2: 'pre' is .* above the ceiling"),
+        ({"clutser": "id"}, "unknown key `clutser`. Did you mean 'cluster'"),
+        ({"measure": "binary"}, "measure is ordinal or continuous"),
+        ({"margin": 5}, "margin"),
+    ],
+)
+def test_a_frame_that_is_refused_leaves_nothing_behind(tmp_path, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        library.new(tmp_path / "a", people(), **{"baseline": "pre", "followup": "post"} | options)
+    assert not (tmp_path / "a").exists()
+
+
+def test_numbers_may_be_given_as_numbers(tmp_path):
+    table = people().assign(site=[1, 2] * 20)
+    table.loc[0, "post"] = -99
+    plan = library.new(
+        tmp_path, table, baseline="pre", followup="post", missing=-99, where={"site": 1}
+    )
+    library.lock(plan)
+    assert len(opened(plan).cohort) == 19

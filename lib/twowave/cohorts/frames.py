@@ -34,7 +34,14 @@ def saved(
         twice = frame.columns[frame.columns.duplicated()][0]
         raise Refusal(f"The frame has several columns named {twice!r}. Rename all but one.")
     measures = [data["value"]] if "value" in data else [data["baseline"], data["followup"]]
-    answers = _answers([frame[name] for name in map(str, measures) if name in frame])
+    waves = {name: frame[name] for name in map(str, measures) if name in frame}
+    booleans = [name for name, wave in waves.items() if pd.api.types.infer_dtype(wave) == "boolean"]
+    if any(name not in booleans and wave.notna().any() for name, wave in waves.items()):
+        # Beside a wave of numbers, they are 0 and 1.
+        frame = frame.astype(dict.fromkeys(booleans, "boolean")).astype(
+            dict.fromkeys(booleans, "Int8")
+        )
+    answers = _answers(list(waves.values()))
     categories, keep, levels = [*data.get("categories", [])], [*data.get("keep", [])], {}
     for name in map(str, [*declared, data.get("id"), data.get("cluster")]):
         column = frame.get(name, frame.get(name.rpartition("@")[0]))

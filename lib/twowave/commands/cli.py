@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from twowave import __version__
 from twowave.commands import file_options
@@ -138,8 +139,10 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     add("file", type=Path, metavar="FILE", help="new cases, with the plan's baseline column")
     add("--forecast", metavar="NAME", help="default: the plan's `predict`, or else linear")
     add("--baseline", action="append", metavar="COL", help="its column or wave, if it differs here")
+    add("--above", type=float, metavar="VALUE", help="add p_above, the chance of exceeding it")
     add("--extrapolate", action="store_true", help="values far outside the cohort's are meant")
     add("--out", type=Path, metavar="FILE", help="default: standard output")
+    _trust(parser)
     file_options.add_options(parser)
 
 
@@ -154,12 +157,16 @@ def _new(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="where plan.yaml goes")
     file_options.add_new_options(parser)
     add = parser.add_argument_group("the forecasts").add_argument
-    add("--covariate", action="append", default=[], metavar="COL", help="allow for it; repeatable")
+    repeated: dict[str, Any] = {"action": "append", "default": [], "dest": "covariates"}
+    add("--covariate", **repeated, metavar="COL", help="allow for it; repeatable")
+    add("--margin", type=float, metavar="SHARE", help="the smallest gain that matters, as in 0.05")
     add("--by", metavar="COL", action=_Once, help="fit a line for each of its groups, such as arms")
     add(
         "--notebook", action="store_true", help="put the report's notebook beside the plan, to edit"
     )
     add = parser.add_argument_group("the measure").add_argument
+    kinds = "ordinal suits yes/no answers, scales and counts; default: as the data look"
+    add("--measure", choices=["ordinal", "continuous"], help=kinds)
     add("--floor", type=float, metavar="X", help="the lowest possible value; default: none")
     add("--ceiling", type=float, metavar="X", help="the highest possible value; default: none")
     add(

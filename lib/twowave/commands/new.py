@@ -3,20 +3,27 @@
 import json
 import os
 import re
+import tempfile
+import warnings
 from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
+import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
-from twowave.analysis import soundness
+from twowave.analysis import describe, soundness
 from twowave.cohorts import cohort as cohorts
-from twowave.cohorts import reader, screen
+from twowave.cohorts import frames, reader, screen
 from twowave.cohorts.reader import Waves
 from twowave.commands import file_options
 from twowave.core import library
+from twowave.core.forecasts.ordinal import PILE, Ordinal
 from twowave.errors import Refusal, listing
 from twowave.plans import documents, guards, locks
 from twowave.plans.data import READING, Data
@@ -26,115 +33,243 @@ from twowave.running import jobs
 
 TEMPLATE = Path(__file__).with_name("plan.yaml.j2")
 NOTEBOOK = "report.ipynb"
+FRAME = Path("The frame")  # what messages call it
+FEWEST_PILED = 4
+_UNSET = msgspec.to_builtins(Data(file="", baseline="\0", followup=""))
+
+
+class Choices(documents.Record, frozen=True, kw_only=True):
+    """What `new` is told, besides how to read the data."""
+
+    covariates: list[str] = msgspec.field(default_factory=list)
+    by: str | None = None
+    measure: str | None = None
+    margin: float | None = None
+    floor: float | None = None
+    ceiling: float | None = None
+    scale: str = "identity"
+    offset: float = 0.0
+    unit: str = ""
+    title: str | None = None
+    seed: int = 1
+    notebook: bool = False
+
+    def __post_init__(self) -> None:
+        if self.measure not in (None, "ordinal", "continuous"):
+            raise ValueError(f"measure is ordinal or continuous, not {self.measure!r}")
+
+    @property
+    def declared(self) -> list[str]:
+        return [*self.covariates, *filter(None, [self.by])]
+
+
+def new(
+    folder: str | Path,
+    data: pd.DataFrame | str | Path,
+    *,
+    baseline: Any,
+    followup: Any,
+    id: Any = None,
+    covariates: Sequence[Any] | str = (),
+    by: Any = None,
+    **options: Any,
+) -> Path:
+    """Write a plan that is ready to lock, without showing any outcome, and return its path.
+
+    Args:
+        data: A file, or a frame, which is then saved beside the plan and kept out of Git.
+        baseline, followup: Two columns or, with `wave=` and `value=`, two waves.
+        id: A column. By default a frame's named index, or else the cases are numbered.
+        covariates, by: Columns to allow for, and one whose groups each get their own line.
+        options: `measure`, `margin`, `floor`, `ceiling`, `scale`, `offset`, `unit`, `title`, `seed`
+            and `notebook`, as for `twowave new`, and any key of a plan's `data`, such as `cluster`.
+    """
+    chosen = {key: options.pop(key) for key in Choices.__struct_fields__ if key in options}
+    chosen["covariates"] = [covariates] if isinstance(covariates, str) else [*map(str, covariates)]
+    chosen["by"] = None if by is None else str(by)
+    plain = {key: v.item() if isinstance(v, np.generic) else v for key, v in chosen.items()}
+    choices = documents.convert(plain, Choices, "The options")
+    keys = {"baseline": baseline, "followup": followup, "id": id, **options}
+    for key in keys.keys() & {"missing", "keep", "categories", "numbers"}:
+        keys[key] = np.atleast_1d(np.array(keys[key], object)).tolist()
+    keys = _as_text(keys)
+    content = None
+    if isinstance(data, pd.DataFrame):
+        content, keys = frames.saved(data, keys, choices.declared)
+    elif isinstance(data, str | os.PathLike):
+        keys["file"] = os.fspath(data)
+    else:
+        raise Refusal(f"data must be a DataFrame or a file's path, not a {type(data).__name__}.")
+    try:
+        plan, waves, _ = _write(Path(folder), file_options.for_new_plan(keys), choices, content)
+    except OSError as error:
+        raise Refusal(str(error)) from None
+    for sentence in soundness.wild(plan, waves) if waves else []:
+        warnings.warn(sentence, stacklevel=2)
+    return Path(folder, "plan.yaml")
 
 
 def main(options: Namespace) -> int:
-    plan_file, notebook = options.folder / "plan.yaml", options.folder / NOTEBOOK
-    for path in (plan_file, locks.beside(plan_file), *[notebook] * options.notebook):
-        if path.exists():
-            raise Refusal(f"{path} already exists. Edit the plan, or choose another folder.")
-    typed = documents.convert(file_options.settings(options), Data, "The options")
-    waves, data = _read(options, typed)
-    text = _plan_text(options, data, waves)
-    plan = documents.parse(text, CohortPlan, "The options")
-    if waves:
-        soundness.admit(waves, plan)
-    soundness.require_sound(plan, {"data": waves} if waves else {})
-    files = {plan_file: text.encode()}
-    if options.notebook:
-        template = jobs.template("cohort.ipynb").read_bytes()
-        files[notebook] = template.replace(b"plan_file = None", b'plan_file = \\"plan.yaml\\"', 1)
-    publish(files)
-
-    print(*_account(waves, plan), sep="\n")
-    if options.floor is None and options.ceiling is None:
+    choices = Choices(**{key: getattr(options, key) for key in Choices.__struct_fields__})
+    typed = file_options.for_new_plan(file_options.settings(options))
+    plan, waves, why = _write(options.folder, typed, choices)
+    print(*_account(plan, waves), sep="\n")
+    if why:
+        print(f"The primary contrast is ordinal, because {why}.")
+    elif not (waves or choices.measure):
+        print("The primary contrast is least squares. For yes/no answers, a short scale or counts,")
+        print("start again with --measure ordinal.")
+    if not why and choices.floor is None and choices.ceiling is None:
         print("No floor or ceiling is declared. If the measure has one, add it to the plan now.")
-    print(f"Wrote {plan_file}. Read it, edit it, then: {locks.command('lock', plan_file)}")
+    file = options.folder / "plan.yaml"
+    print(f"Wrote {file}. Read it, edit it, then: {locks.command('lock', file)}")
     return 0
 
 
-def _read(options: Namespace, typed: Data) -> tuple[Waves | None, Data]:
-    """The cohort, if its file is there, and the `data` that the plan should record."""
-    waves, data = None, typed
-    if Path(typed.file).exists() or not typed.later:
-        for path in typed.paths(Path())[: 1 if typed.later else None]:
-            guards.require_input(path)
-        declared = [*options.covariate, *filter(None, [options.by])]
-        waves = reader.read(Path(), typed, declared)
+def _write(
+    folder: Path, typed: Data, choices: Choices, frame: bytes | None = None
+) -> tuple[CohortPlan, Waves | None, str]:
+    """The plan, its cohort if there is one yet, and why its primary contrast is ordinal."""
+    plan_file, files = folder / "plan.yaml", {}
+    if choices.notebook:
+        template = jobs.template("cohort.ipynb").read_bytes()
+        named = template.replace(b"plan_file = None", b'plan_file = \\"plan.yaml\\"', 1)
+        files[folder / NOTEBOOK] = named
+    if frame is not None:
+        files[folder / typed.file] = frame
+    for path in (plan_file, locks.beside(plan_file), *files):
+        if path.exists():
+            raise Refusal(f"{path} already exists. Edit the plan, or choose another folder.")
+    if frame is None:
+        waves = _read(typed, choices)
+        data = _relative(_recorded(typed, waves), folder)
+    else:
+        waves = _read_frame(frame, typed, choices)
+        data = _recorded(typed, waves)
+    why = _why_ordinal(choices, typed, waves)
+    text = _plan_text(folder, data, choices, waves, why)
+    plan = documents.parse(text, CohortPlan, "The options")
+    if waves:
         screen.require_no_codes(waves)
-        data = waves.data
-        if np.isnan(waves.followup).all():  # the file that has the outcomes may be saved otherwise
-            data = msgspec.structs.replace(data, **{key: getattr(typed, key) for key in READING})
-    paths = {
-        k: _from(options.folder, file)
-        for k in ("file", "followup_file")
-        if (file := getattr(data, k))
-    }
-    return waves, msgspec.structs.replace(data, **paths)
+        soundness.admit(waves, plan)
+    soundness.require_sound(plan, {"data": waves} if waves else {})
+    publish({plan_file: text.encode(), **files}, private=files.keys() & {folder / frames.FILE})
+    return plan, waves, why
 
 
-def _from(folder: Path, file: str) -> str:
-    try:
-        return Path(os.path.relpath(Path(file).resolve(), folder.resolve())).as_posix()
-    except ValueError:  # on Windows, no relative path leads to another drive
-        return Path(file).resolve().as_posix()
+def _as_text(value: Any) -> Any:
+    """A plan holds names and codes as text, be they 1984 or -99."""
+    if isinstance(value, dict):
+        return {str(key): _as_text(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_text, value))
+    return None if value is None else str(value)
 
 
-def _account(waves: Waves | None, plan: CohortPlan) -> list[str]:
+def _read(typed: Data, choices: Choices) -> Waves | None:
+    """The cohort, if its file is there."""
+    paths = typed.paths(Path())
+    if typed.later and not paths[0].exists():
+        return None
+    for path in paths[:1] if typed.later else paths:
+        guards.require_input(path)
+    return reader.read(Path(), typed, choices.declared)
+
+
+def _read_frame(frame: bytes, typed: Data, choices: Choices) -> Waves:
+    """As the file that it will be, though nothing is written in the user's folder until it fits."""
+    with tempfile.TemporaryDirectory(prefix="twowave-") as scratch:
+        (path := Path(scratch, typed.file)).write_bytes(frame)
+        try:
+            waves = reader.read(Path(scratch), typed, choices.declared)
+        except Refusal as refusal:
+            raise Refusal(str(refusal).replace(str(path), str(FRAME))) from None
+    origins = {name: (FRAME, column, rows) for name, (_, column, rows) in waves.origins.items()}
+    return replace(waves, path=FRAME, origins=origins)
+
+
+def _recorded(typed: Data, waves: Waves | None) -> Data:
+    """The `data` that the plan should record."""
+    if waves is None:
+        return typed
+    if np.isnan(waves.followup).all():  # the file that has the outcomes may be saved otherwise
+        return msgspec.structs.replace(waves.data, **{key: getattr(typed, key) for key in READING})
+    return waves.data
+
+
+def _relative(data: Data, folder: Path) -> Data:
+    paths = {}
+    for key in ("file", "followup_file"):
+        if file := getattr(data, key):
+            path = Path(file).resolve()
+            with suppress(ValueError):  # on Windows, no relative path leads to another drive
+                path = Path(os.path.relpath(path, folder.resolve()))
+            paths[key] = path.as_posix()
+    return msgspec.structs.replace(data, **paths)
+
+
+def _why_ordinal(choices: Choices, typed: Data, waves: Waves | None) -> str:
+    """Nothing, for a continuous measure. Each wave is looked at alone, never the two together."""
+    if choices.measure:
+        return "that was asked for" if choices.measure == "ordinal" else ""
+    if waves is None:
+        return "the answers are words" if typed.answers else ""
+    x, y = (values[~np.isnan(values)] for values in (waves.baseline, waves.followup))
+    for wave, values in [("baseline", x), ("follow-up", y)]:
+        if len(values) and describe.few_values(values):
+            return f"the {wave} takes only {len(np.unique(values))} values"
+    for end, value in [("lowest", x.min()), ("highest", x.max())] if len(x) else []:
+        if (piled := (x == value).sum()) >= max(PILE * len(x), FEWEST_PILED):
+            return f"{piled / len(x):.0%} of the baselines are at their {end} value, {value:.7g}"
+    return ""
+
+
+def _account(plan: CohortPlan, waves: Waves | None) -> list[str]:
     """How the rows became cases. Nothing here shows how the two waves relate."""
     if waves is None:
         return ["There is no data yet. The plan can be locked now, and the data attached later."]
     flow = cohorts.count(waves)
+    width = len(f"{flow.rows:,}")
     lines = [
-        f"{'-' * within:>2} {n:>{len(f'{flow.rows:,}')},} {words}"
-        for within, words, n in flow.lines()
+        f" {'-' if within else ' '} {n:>{width},} {words}" for within, words, n in flow.lines()
     ]
     if not flow.analysed:
-        lines.append(
-            "No outcome is in yet. The plan can be locked now, and they can be attached later."
-        )
+        lines.append("No outcome is in yet. Lock the plan now, and attach them later.")
     if not np.isnan(waves.baseline).all():
         ends = np.nanmin(waves.baseline), np.nanmax(waves.baseline)
         lines.append("The baseline runs from {:.7g} to {:.7g}.".format(*ends))
     for name, values in waves.columns.items():
-        text = values.dtype == object
-        kind = (
-            f"{len(set(values) - {''}):,} categories"
-            if text
-            else "a number; if it is a category, add --category"
-        )
-        lines.append(
-            f"{name} is read as {'a group' if name in (e.by for e in plan.named) else kind}."
-        )
+        if any(name == entry.by for entry in plan.named):
+            kind = "a group"
+        elif values.dtype == object:
+            kind = f"{len(set(values) - {''}):,} categories"
+        else:
+            kind = "a number; if it is a category, add --category"
+        lines.append(f"{name} is read as {kind}.")
     return lines + soundness.wild(plan, waves)
 
 
-def _plan_text(options: Namespace, data: Data, waves: Waves | None) -> str:
+def _plan_text(folder: Path, data: Data, choices: Choices, waves: Waves | None, why: str) -> str:
     environment = Environment(undefined=StrictUndefined, keep_trailing_newline=True)
     environment.filters["yaml"] = _scalar
-    labels = Labels.of(data, options.unit or (waves.unit if waves else ""))
-    name = re.sub(r"[^\w-]+", "-", options.folder.resolve().name).strip("-")[:64]
-    flow = cohorts.count(waves) if waves else None
+    labels = Labels.of(data, choices.unit or (waves.unit if waves else ""))
+    flow, usual = cohorts.count(waves) if waves else None, Ordinal()
+    given = {key: value for key, value in msgspec.to_builtins(data).items() if key != "missing"}
+    values = msgspec.structs.asdict(choices) | msgspec.structs.asdict(labels)
     return environment.from_string(TEMPLATE.read_text("utf-8")).render(
+        values,
         format_version=documents.FORMAT_VERSION,
-        name=name or "cohort",
+        name=re.sub(r"[^\w-]+", "-", folder.resolve().name).strip("-")[:64] or "cohort",
         data=data,
-        keys=_recorded(data),
-        options=options,
-        **msgspec.structs.asdict(labels),
-        covariates=list(dict.fromkeys(c for c in options.covariate if c != options.by)),
+        keys={key: value for key, value in given.items() if value != _UNSET.get(key)},
+        covariates=list(dict.fromkeys(c for c in choices.covariates if c != choices.by)),
+        why=why,
+        ordinal={key: getattr(usual, key) for key in ("folds_above", "folds", "most_values")},
         large=bool(flow and (flow.analysed or flow.no_followup) > library.LARGE),
         library=library,
         listing=listing,
-        notebook=NOTEBOOK,
+        notebook=choices.notebook and NOTEBOOK,
     )
-
-
-def _recorded(data: Data) -> dict[str, Any]:
-    given = msgspec.to_builtins(data).items()
-    unset = {key for key, value in given if value in (None, [], {})} | {"missing"}
-    unset |= {key for key in ("later", "round_floats") if not getattr(data, key)}
-    return {key: value for key, value in given if key not in unset}
 
 
 def _scalar(value: object) -> str:
