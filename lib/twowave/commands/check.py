@@ -6,7 +6,7 @@ from pathlib import Path
 
 from twowave import __version__
 from twowave.analysis import pins
-from twowave.commands import dispatch
+from twowave.commands import run
 from twowave.errors import Refusal
 from twowave.plans import guards, locks
 from twowave.plans import plan as plans
@@ -24,8 +24,8 @@ def main(options: Namespace) -> int:
     found = [finding for file in own for finding in _against_the_lock(file, folders[file])]
     chosen = Options(options.out, trust=options.trust, starting=lambda _: None)
     try:
-        planned = dispatch.planned(files, chosen)
-        made = dispatch.produce(planned, chosen)
+        planned = run.jobs_of(files, chosen)
+        made = run.produce(planned, chosen)
     except Refusal as refusal:
         if not own:
             raise

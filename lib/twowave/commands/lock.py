@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from twowave.commands import dispatch
+from twowave.commands import run
 from twowave.errors import Refusal, listing
 from twowave.plans import amendments, documents, guards, locks
 from twowave.plans import plan as plans
@@ -40,7 +40,7 @@ def lock(plan: str | Path, reason: str | None = None) -> None:
 
 
 def main(options: Namespace) -> int:
-    chosen = Options(options.out, trust=options.trust, starting=dispatch.announce)
+    chosen = Options(options.out, trust=options.trust, starting=run.announce)
     done = _lock_all(options.plans, options.reason, chosen)
     for file, new in done.locks.items():
         amended = f", with {len(new.amendments)} amendment(s)" if new.amendments else ""

@@ -15,7 +15,7 @@ from twowave.analysis import soundness
 from twowave.analysis.run import Run
 from twowave.cohorts import reader, screen
 from twowave.cohorts.reader import Waves
-from twowave.commands import dispatch, file_options
+from twowave.commands import file_options
 from twowave.core.cases import Cases, as_columns
 from twowave.core.prediction import predictions
 from twowave.errors import Refusal, listing
@@ -33,7 +33,9 @@ _STUDY = Data(file="", id="id", baseline=BASELINE, followup=FOLLOWUP)
 def main(options: Namespace) -> int:
     if options.out and options.out.exists():
         _require_predictions(options)
-    run = dispatch.opened(options.plan, {})
+    from twowave.study import start
+
+    run = start.any_run(options.plan, {})
     own = [entry.name for entry in run.plan.named if entry.custom]
     name = _chosen(run, options, own)
     if name in (None, *own):

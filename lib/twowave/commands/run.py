@@ -1,11 +1,13 @@
-"""twowave run"""
+"""twowave run, of a user's plans or the study's."""
 
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
-from twowave.commands import dispatch
 from twowave.errors import Refusal
 from twowave.plans import locks
 from twowave.results import ownership
@@ -13,6 +15,9 @@ from twowave.results.publishing import publish
 from twowave.results.result import Result, read_result
 from twowave.running import jobs
 from twowave.running.jobs import Job, Options
+from twowave.study import chain, schedule
+
+INDEX, INDEX_MARK = "index.html", '<body class="index">'
 
 
 def run(
@@ -24,7 +29,7 @@ def run(
 ) -> Result:
     """Carry out a locked plan and write its report. A plan's own notebook needs `trust`."""
     options = Options(Path(out) if out else None, sensitivity, trust)
-    planned = dispatch.planned([Path(plan)], options)
+    planned = jobs_of([Path(plan)], options)
     _write(planned, options)
     return read_result([job for job in planned if not job.exploratory][-1].folder)
 
@@ -36,20 +41,52 @@ def main(options: Namespace) -> int:
         raise Refusal(
             "Another seed or resample count is not the locked run. Give it its own --out."
         )
-    chosen = Options(options.out, options.sensitivity, options.trust, overrides, dispatch.announce)
-    planned = dispatch.planned(options.plans, chosen, options.benchmark)
+    chosen = Options(options.out, options.sensitivity, options.trust, overrides, announce)
+    planned = jobs_of(options.plans, chosen, options.benchmark)
     if options.check:
-        return _check(dispatch.produce(planned, chosen), options.plans, planned[0].out)
+        return _check(produce(planned, chosen), options.plans, planned[0].out)
     _write(planned, chosen)
     for job in planned:
-        result = None if job.exploratory else read_result(job.folder)
-        print(f"{job.name}: {_outcome(result)} -> {job.folder / 'report.html'}")
+        print(_outcome(job))
     return 0
 
 
+def jobs_of(files: Sequence[Path], options: Options, benchmark: Path | None = None) -> list[Job]:
+    """The guarded jobs of those plans. No plans means the whole study."""
+    if not files:
+        if Path("plan.yaml").is_file() and not chain.is_study(Path("plan.yaml")):
+            raise Refusal(
+                "With no plan named, this would run the published study. For the plan in this "
+                f"folder: {locks.command('run', 'plan.yaml')}"
+            )
+        files = [chain.plan_path(chain.default_root(), name) for name in chain.CHAIN]
+        options = replace(options, sensitivity=True)
+    distinct = list({file.resolve(): file for file in files}.values())
+    study = list(filter(chain.is_study, distinct))
+    if benchmark and not study:
+        raise Refusal("--benchmark applies only to the study's plans.")
+    own = [job for file in distinct if file not in study for job in jobs.for_plan(file, options)]
+    return [*schedule.for_run(study, options, benchmark), *own]
+
+
+def announce(job: Job) -> None:
+    print(f"Running {job.name}", flush=True)
+
+
+def produce(planned: Sequence[Job], options: Options) -> dict[Path, bytes]:
+    """Every file of those jobs, with the index of the study if they are part of it."""
+    from twowave.running import batch
+
+    indexes, index = _indexes(planned), partial(import_module, "twowave.study.index")
+    files = batch.produce(planned, options.starting, index if indexes else object)
+    return files | {path: index().render(path.parent, files).encode() for path in indexes}
+
+
 def _write(planned: Sequence[Job], options: Options) -> None:
-    dispatch.require_room(planned)
-    files = dispatch.produce(planned, options)
+    jobs.require_own_folders(planned)
+    for index in _indexes(planned):
+        ownership.require_marked(index, INDEX_MARK)
+    files = produce(planned, options)
     outdated = [path for job in planned for path in ownership.outdated(job.folder, files)]
     private = []
     for job in (job for job in planned if not (job.public or job.exploratory)):
@@ -61,11 +98,14 @@ def _write(planned: Sequence[Job], options: Options) -> None:
         path.unlink()
 
 
-def _outcome(result: Result | None) -> str:
-    if result is None:
-        return "exploratory"
+def _outcome(job: Job) -> str:
+    page = job.folder / "report.html"
+    if job.exploratory:
+        return f"{job.name}: exploratory -> {page}"
+    result = read_result(job.folder)
     headline = result.headline[0].lower() + result.headline[1:]
-    return headline if result.locked_run else f"{headline} (not the locked run)"
+    marked = headline if result.locked_run else f"{headline} (not the locked run)"
+    return "\n  ".join([f"{job.name}: {marked} -> {page}", *result.caveats, *result.cautions])
 
 
 def _check(made: dict[Path, bytes], plans: Sequence[Path], out: Path) -> int:
@@ -82,3 +122,7 @@ def _check(made: dict[Path, bytes], plans: Sequence[Path], out: Path) -> int:
     advice = f"To see how they differ: {locks.command('check', *plans)}"
     print(f"{opening} {advice}", *faults, sep="\n", file=sys.stderr)
     return 1
+
+
+def _indexes(planned: Sequence[Job]) -> list[Path]:
+    return list(dict.fromkeys(job.out / INDEX for job in planned if job.public))

@@ -43,9 +43,8 @@ def used(plan_file: Path, plan: CohortPlan) -> dict[str, Path]:
         return {}
     notebook = plan_file.with_name(plan.notebook)
     ours = [plan_file, locks.beside(plan_file), locks.beside(plan_file, locks.PRIVATE)]
-    paths = [
-        path for path in code.used_by(notebook) if path not in ours + data_files(plan_file, plan)
-    ]
+    ours += data_files(plan_file, plan)
+    paths = [path for path in code.used_by(notebook) if path not in ours]
     names = {path.relative_to(plan_file.parent).as_posix(): path for path in [notebook, *paths]}
     return {name: path for name, path in names.items() if not name.startswith("rendered/")}
 

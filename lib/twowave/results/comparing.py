@@ -14,7 +14,7 @@ from bs4 import BeautifulSoup
 
 from twowave.plans import locks
 from twowave.results.ownership import AUDITS, EXPLORE
-from twowave.results.result import FIGURES, Result, read_if_there
+from twowave.results.result import FIGURES, Result, figures_sha256, read_if_there
 
 AGREES, PARTLY, DIFFERS, UNCHECKED = "agrees", "agrees in part", "DIFFERS", "NOT CHECKED"
 ABSENT = "–"
@@ -73,9 +73,8 @@ def _flat(content: Any, key: Key = ()) -> Iterator[tuple[Key, Any]]:
     elif isinstance(content, list | tuple):
         seen = set()
         for place, entry in enumerate(content, 1):
-            name = ", ".join(
-                str(entry[k]) for k in IDENTITY if isinstance(entry, dict) and k in entry
-            )
+            naming = [k for k in IDENTITY if isinstance(entry, dict) and k in entry]
+            name = ", ".join(str(entry[k]) for k in naming)
             yield from _flat(entry, (*key, name if name and name not in seen else str(place)))
             seen.add(name)
     else:
@@ -123,19 +122,15 @@ def _compared(path: Path, content: bytes, stored: Result, fresh: Result) -> tupl
         return _result(stored, fresh)
     if path.name in AUDITS:
         hashed = locks.matches(path, stored.hashes.get(path.name))
-        same = hashed and same_audit(path, content, older=older)
-        return (
-            (AGREES, "in every value, with a fresh run") if same else (DIFFERS, "from a fresh run")
-        )
+        if hashed and same_audit(path, content, older=older):
+            return AGREES, "in every value, with a fresh run"
+        return DIFFERS, "from a fresh run"
     if path.name == "report.html" and (fault := misstatement(stored)):
         return DIFFERS, fault
     if older:
         return PARTLY, f"twowave {release(stored)} made it, so only any verdict box was read"
     if stored.packages == fresh.packages:
-        return (
-            DIFFERS,
-            f"from a fresh run, {_first(path.read_bytes().splitlines(), content.splitlines())}",
-        )
+        return DIFFERS, _first(path.read_bytes().splitlines(), content.splitlines())
     if path.suffix != ".html":
         return PARTLY, "it is there, but was drawn with other package versions"
     return _page(path, content, stored, fresh)
@@ -151,6 +146,8 @@ def _result(stored: Result, fresh: Result) -> tuple[str, str]:
             return DIFFERS, f"`{name}` is not that of a fresh run"
     if older:
         return PARTLY, f"twowave {release(stored)} made it, so only what is locked was compared"
+    if fresh.verdict and stored.hashes.get("figures") != figures_sha256(stored.content):
+        return DIFFERS, "its figures do not have the hash that it gives"
     return AGREES, "in every figure, with a fresh run"
 
 
@@ -174,7 +171,7 @@ def _page(path: Path, content: bytes, stored: Result, fresh: Result) -> tuple[st
     if old == new:
         return AGREES, "with a fresh run, but for the package versions"
     if (one := _lines(old)) != (other := _lines(new)):
-        return DIFFERS, f"from a fresh run, {_first(one, other)} of its text"
+        return DIFFERS, f"{_first(one, other)} of its text"
     return PARTLY, "its text and styles agree; other package versions made its drawings and tags"
 
 
@@ -187,7 +184,8 @@ def _lines(html: str) -> list[str]:
 
 def _first(old: list, new: list) -> str:
     pairs = enumerate(zip_longest(old, new), 1)
-    return f"first at line {next((line for line, (a, b) in pairs if a != b), len(old))}"
+    line = next((number for number, (one, other) in pairs if one != other), len(old))
+    return f"from a fresh run, first at line {line}"
 
 
 def misstatement(result: Result) -> str | None:

@@ -124,15 +124,14 @@ def require_trust(notebook: Path, trust: bool) -> None:
 def require_own_folders(jobs: Sequence[Job]) -> None:
     """Before anything runs: no job may replace what another wrote, or what it reads."""
     owners: dict[Path, Job] = {}
+    inputs = {path.resolve() for job in jobs for path in job.inputs}
     for job in jobs:
         if (owner := owners.setdefault(job.folder.resolve(), job)) is not job:
             raise Refusal(f"{owner.plan_file} and {job.plan_file} would both write {job.folder}.")
-        for folder in (job.folder, *job.folder.parents):
-            if folder.is_file():
-                raise Refusal(f"{folder} is a file, so the report cannot go in it.")
-        outputs = [(job.folder / name).resolve() for name in ownership.OUTPUTS]
-        for path in (path for each in jobs for path in each.inputs if path.resolve() in outputs):
-            raise Refusal(f"The results would replace the data, {path}. Choose another --out.")
+        if file := next(filter(Path.is_file, [job.folder, *job.folder.parents]), None):
+            raise Refusal(f"{file} is a file, so the report cannot go in it.")
+        if data := inputs & {(job.folder / name).resolve() for name in ownership.OUTPUTS}:
+            raise Refusal(f"The results would replace the data, {min(data)}. Choose another --out.")
         ownership.require_own(job.folder, job.lock, locked_run=job.locked)
 
 
