@@ -31,7 +31,8 @@ def findings(folder, capsys, status):
 
 def test_an_honest_folder_agrees_file_by_file(sent, capsys):
     *files, last = findings(sent, capsys, 0)
-    assert last == "All agree." and len(files) == 10 and all(f.startswith("agrees ") for f in files)
+    assert last == "All agree." and all(line.startswith("agrees  ") for line in files)
+    assert len(files) == 5 + len(list(sent.glob("trial/rendered/trial/figures/*")))
 
 
 def test_each_edit_is_found_and_named(sent, tmp_path, capsys):

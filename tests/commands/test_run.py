@@ -139,7 +139,7 @@ def test_progress_reaches_the_terminal_and_no_report(project):
     project.edit("lib/twowave/progress.py", "delay=2", "delay=0")
     del project.environment["TQDM_DISABLE"]
     output = project.run("run", "--check")
-    assert "Permutation test:   0% done" in output and "are up to date" in output
+    assert "Bootstrap:   0% done" in output and "are up to date" in output
 
 
 def test_check_names_what_is_stale_and_writes_nothing(project):

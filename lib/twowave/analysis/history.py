@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from twowave import __version__
 from twowave.analysis import pins, soundness
+from twowave.cohorts import reader
 from twowave.cohorts.reader import Waves
 from twowave.errors import Refusal, listing
 from twowave.plans import amendments, documents, guards, locks
@@ -134,25 +135,24 @@ class Since:
 
     def _lost_in_reading(self, cohort: str) -> Iterator[Counter[str]]:
         """Against the file as read with the changed keys put back: all, each, or part-way."""
-        edits = amendments.changes(self.old.history.settings, amendments.settings(self.plan))
+        plan = self.plan
+        edits = amendments.changes(self.old.history.settings, amendments.settings(plan))
         old = {
             key: json.loads(edit.old)
             for edit in edits
             for key in (*READING, "round_floats")
             if edit.key in (f"data.{key}", f"{cohort}.{key}") and not key.endswith("encoding")
         }
-        now = msgspec.to_builtins(self.plan.cohorts[cohort])
+        now = msgspec.to_builtins(plan.cohorts[cohort])
         tries = [old] if len(old) > 1 else []
         tries += [{key: value} for key, value in old.items()]
-        tries += [
-            {key: n} for key in old if key.endswith("skip_rows") for n in range(now[key] or 0)
-        ]
+        for key in (key for key in old if key.endswith("skip_rows")):
+            tries += [{key: fewer} for fewer in range(now[key] or 0)]
         for keys in tries:
             with suppress(Refusal):
                 given = {key: value for key, value in (now | keys).items() if value is not None}
-                other = soundness.read(
-                    self.file.parent, self.plan, documents.convert(given, Data, "")
-                )
+                data = documents.convert(given, Data, cohort)
+                other = reader.read(self.file.parent, data, plan.columns, plan.predictions)
                 counts = pins.compare(pins.of({cohort: other}), self.after, cohort, filling=True)
                 yield counts - Counter(came=counts["came"])
 
