@@ -39,10 +39,11 @@ history:
     primary contrast: '"raw − additive in crps"'
     secondary contrasts: '["additive − source_form in crps", "raw − additive in absolute_error", "unchanged − additive in absolute_error", "raw − additive in interval_score"]'
 code_sha256:
-  notebooks/2_decomposition.ipynb: "009cc3e7ce358feab0bfc0fa899a3e4bc0f41a9f0d215d24deac89b7713c8be9"
-  lib/twowave/analysis/describe.py: "df66449943252111c084299050ce0e219278f38cb486c5433c770b42814d0493"
+  notebooks/2_decomposition.ipynb: "74f92f311d6598ccf71124dbbaaf9564b1190c35cc335a8c7490c37d6f9e1014"
+  lib/twowave/analysis/describe.py: "a366c22ef73f61537eeb966fcaa8bcef213036b633f13e51c83cb7f7a80e4454"
+  lib/twowave/analysis/findings.py: "d8c53dbf87ec112b72e0594d0042e9f083da156e0c5fa2b4b57911f1c7ac14e3"
   lib/twowave/analysis/forecasting.py: "0527fd61ebf4ec6319f0192924553159bd6cf4aecc5877212700c83b6abc7d63"
-  lib/twowave/analysis/run.py: "f4b523da69c236d09f423a522b178dc62798e25234ea57f3a6e41cb447b916ad"
+  lib/twowave/analysis/run.py: "b54925251fc670236824958d5e493c12637c6931777e9b489a9ad85cc8d1024b"
   lib/twowave/core/arguments.py: "cbec4d25dc61840e2cd092836898f252053839d39bae776c7ad7d3ce1d709b12"
   lib/twowave/core/blocks.py: "e1c0070c75a0d3ab78fbf80bb187d4255d29b08f3522d60057716a9b796c1841"
   lib/twowave/core/bounds.py: "a94deb8251fa07af6c6b0796dd72894af16b0373615e099dedf3d67cd213b0c1"
@@ -56,7 +57,7 @@ code_sha256:
   lib/twowave/core/fits/regression.py: "73203df749d97481b8d7e54dfe52e170cd6646d1f10d8dfc784bd4b3bf5fca90"
   lib/twowave/core/fits/scaled.py: "fbc4bc47cc840c5eb99880d0b2a0eab03035e0329667a23be65a961a3ec48572"
   lib/twowave/core/fits/shifted.py: "0fec180babdd6eb880b6b76da3e2e99c2fe1169c0d7e313c914b8123c1db9d1a"
-  lib/twowave/core/fits/slopes.py: "58283d6f1f3e3c29e6fd7def87231b0c5a16d7cd0a0650c1e0f39a5bca4d04c9"
+  lib/twowave/core/fits/slopes.py: "dbf939719aff5a4c7b2d7a081eacb736977aaa9576e5898af5313aa48d0c6e02"
   lib/twowave/core/fits/spread.py: "4dd2decddc6dbd825edaba35b60d7dfb783e5d3c6ab63bbecc1e4167d4da60e8"
   lib/twowave/core/forecasts/__init__.py: "5b42e4b7ecefedb53bdd502aefafc9b7c404799c62b9c4ddf846a82f78201f1b"
   lib/twowave/core/forecasts/design.py: "8ef40588a57d12f42a8acfd38c090544ca495f374e0bd722c393fd17c322815d"
@@ -81,7 +82,7 @@ code_sha256:
   lib/twowave/study/inputs.py: "1259dc21386dcba35491c26a08702a8fa92f3eee93ae4f9e701e706489325469"
   lib/twowave/study/layouts.py: "f8e59cd067a9874f280231b4f55bac5104afc503ba5abac507db0c107bea4b55"
   lib/twowave/study/source_form.py: "6c2913eddb8b0eb62ae853345516de36a67e36e14cf6c50c40588e9a57cf51dc"
-  lib/twowave/study/start.py: "388e2f0f5bb7f3004de8cbd02277f2e465d65d852a05eaf3a58217ac96c3908b"
+  lib/twowave/study/start.py: "ae3cdc9eed759f07f4b80c42cc82ae98d553aaabd6ff55b4cc0f66bb0eaeabcd"
   lib/twowave/study/words.py: "2c68ebb1601a86d2f8b624f2d541f09cb68948d7235582987ee1b631eb86befb"
 audit_sha256: "b9dec6d552f116ecef9344b4ae8762dbbd1ac1b458bc2fb296aed5295ec0aa8d"
 figures_sha256: "6c0fe633c285ea15cb1c5555996e6a371fa296a063caf4b331a76d72e5626b76"

@@ -25,7 +25,7 @@ def test_the_slopes_interval_holds_with_uneven_spread_or_clusters(world):
     random, held = np.random.default_rng(0), []
     for _ in range(500):
         x, y, _, bounds, options = world.waves(random)
-        found = describe.waves(gather(x, y, bounds, **options), 0.95)
+        found = describe.slope(gather(x, y, bounds, **options), 0.95)
         held.append(found["slope_low"] <= 0.5 <= found["slope_high"])
     assert 0.92 <= np.mean(held) <= 0.98
 

@@ -7,6 +7,7 @@ import pytest
 
 import twowave as library
 from support import locked, new, opened, people, twowave
+from twowave.analysis import findings
 from twowave.plans import plan as plans
 
 
@@ -49,7 +50,7 @@ def test_the_ladder_asks_what_the_baseline_adds(tmp_path):
 def test_a_large_cohort_gets_folds_and_groups(tmp_path):
     run = opened(locked(tmp_path, people(4001)))
     assert (run.plan.folds, run.resampled.fixed.bootstrap.units) == (20, 2000)
-    assert set(run.audit_columns()["fold"]) == set(range(1, 21))
+    assert set(findings.audit_columns(run)["fold"]) == set(range(1, 21))
 
 
 def test_data_on_another_windows_drive(tmp_path, monkeypatch):

@@ -1,45 +1,148 @@
 """Descriptive figures of a cohort. None of them bears on a verdict."""
 
-from collections.abc import Mapping
-from functools import partial
+import re
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from twowave.cohorts.cohort import Cohort
 from twowave.core.arguments import Floats, Indices
 from twowave.core.cases import Cases, level_name
-from twowave.core.evaluation import Evaluation
 from twowave.core.fits import slopes
 from twowave.core.fits.scaled import Scaled
 from twowave.core.intervals.bootstrap import student
-from twowave.core.protocol import Estimate, Forecast, Scorable
+from twowave.core.protocol import Estimate
 from twowave.core.scores import FEW_VALUES, Distributions
+from twowave.plans.plan import CohortPlan, Plan
 
 THIRDS = ("lowest", "middle", "highest")
 FEWEST_UNITS = 4  # for an interval
-BINS, MOST_REFITS = 10, 1000
-_POINTS = {
-    "minimum": 0,
-    "lower_quartile": 0.25,
-    "median": 0.5,
-    "upper_quartile": 0.75,
-    "maximum": 1,
-}
+MOST_CATEGORIES, MOST_GROUPS = 5, 20  # that are compared with each other
+MOST_SHOWN = 6  # groups, as lines in one plot
+_CONTROL = re.compile(r"(?i)(c|ctr?l|cont(rol)?|placebo|sham|tau|usual.*|standard.*|no|none)")
+_FIVE_NUMBERS = ("minimum", "lower_quartile", "median", "upper_quartile", "maximum")
+
+
+class Description:
+    """What can be said of a cohort before any forecast, as a whole and by group."""
+
+    def __init__(self, plan: Plan, cohort: Cohort, cases: Cases) -> None:
+        self.plan, self.cohort, self.cases = plan, cohort, cases
+        # The column whose levels only a group may name.
+        self.private = plan.data.cluster if isinstance(plan, CohortPlan) else None
+        self.values = np.unique(cohort.followup)
+        self.few_values = few_values(cohort.followup)
+        self.few_baselines = few_values(np.append(cohort.baseline, cohort.left))
+        self.brier = self.few_values and np.diff(self.values).tolist() == [1]  # CRPS is that score
+
+    @cached_property
+    def waves(self) -> dict[str, Any]:
+        x, y = self.cohort.baseline, self.cohort.followup
+        return {
+            **{n: _ordinary(v) for n, v in [("baseline", x), ("followup", y), ("change", y - x)]},
+            "correlation": slopes.slope(x, y) * float(x.std() / y.std()),
+            **slope(self.cases, self.plan.confidence),
+        }
+
+    def answer(self, value: float) -> str:
+        """A value of the measure, in the user's word for it if there is one."""
+        number, words = f"{value:z.6g}", self.cohort.answers
+        if value not in words:
+            return number
+        return words[value] if set(self.values) <= set(words) else f"{number} ({words[value]})"
+
+    def counts(self, columns: dict[str, Floats]) -> pd.DataFrame:
+        """How often each value comes in each column."""
+        found = pd.DataFrame({name: pd.Series(v).value_counts() for name, v in columns.items()})
+        return found.sort_index().fillna(0).astype(int).rename(index=self.answer)
+
+    @cached_property
+    def crossed(self) -> pd.DataFrame:
+        """The counts of follow-ups, with a row for each baseline or, of many, for each third."""
+        x, y = self.cohort.baseline, self.cohort.followup
+        parts = {self.answer(v): x == v for v in np.unique(x)} if self.few_baselines else thirds(x)
+        return self.counts({name: y[part] for name, part in parts.items()}).T
+
+    @cached_property
+    def attrition(self) -> dict[str, Any]:
+        """How many people lack a wave, and the baselines of those who left and who stayed."""
+        cohort, flow = self.cohort, self.cohort.flow
+        found = {
+            "dropped": flow.people - flow.no_wave - flow.analysed,
+            **{key: getattr(flow, key) for key in ("no_followup", "no_baseline", "neither")},
+            "stayed": _ordinary(cohort.baseline),
+            "left": _ordinary(cohort.left) if len(cohort.left) else None,
+        }
+        if self.group:
+            stayed, left = cohort.columns[self.group], cohort.left_columns[self.group]
+            found["by_group"] = [
+                {"name": level_name(k), "stayed": (stayed == k).sum(), "left": (left == k).sum()}
+                for k in sorted(k for k in {*stayed, *left} if pd.notna(k) and k != "")
+            ]
+        return found
+
+    @cached_property
+    def levels(self) -> dict[str, list[Any]]:
+        """Of each column of groups, of few categories or of two numbers. Groups come first.
+
+        Levels are in the order that the file states, or else sorted, with a likely control first.
+        """
+        found, by = {}, [entry.by for entry in self.plan.named if entry.by]
+        columns = self.cohort.columns
+        for name in sorted(self.plan.columns, key=lambda k: (k not in by, columns[k].dtype != "O")):
+            seen = pd.unique(columns[name]).tolist()
+            if (
+                name in by
+                or (columns[name].dtype == "O" and name != self.private)
+                or len(seen) == 2
+            ):
+                stated = [level for level in self.cohort.levels.get(name, []) if level in seen]
+                seen.sort(key=lambda level: (not _CONTROL.fullmatch(str(level)), level))
+                found[name] = stated if len(stated) == len(seen) else seen
+        return found
+
+    @property
+    def group(self) -> str | None:
+        """The column to show the cohort by."""
+        return next((name for name, all_ in self.levels.items() if len(all_) <= MOST_SHOWN), None)
+
+    @property
+    def compared(self) -> list[str]:
+        """The columns whose levels are few enough to compare with each other."""
+        most = {entry.by: MOST_GROUPS for entry in self.plan.named}
+        return [k for k, all_ in self.levels.items() if len(all_) <= most.get(k, MOST_CATEGORIES)]
+
+    @cached_property
+    def groups(self) -> list[dict[str, Any]]:
+        """Each level's size, its means at both waves, its slope and its regression to the mean."""
+        found = []
+        for column in dict.fromkeys(filter(None, [self.group, *self.compared])):
+            for level in self.levels[column]:
+                own = self.cases.take(np.flatnonzero(self.cohort.columns[column] == level))
+                entry = {"column": column, "name": level_name(level), "cases": len(own)}
+                entry |= {"baseline": own.baseline.mean(), "followup": own.followup.mean()}
+                entry |= slope(own, self.plan.confidence)
+                found.append(entry | {"regression_to_the_mean": regression_to_the_mean(own)})
+        return found
+
+    @cached_property
+    def ends(self) -> dict[str, list[dict[str, Any]]]:
+        """Regression to the mean within each group or, under no name, in the whole cohort."""
+        own = [g for g in self.groups if g["column"] == self.group]
+        found = {g["name"]: g["regression_to_the_mean"] for g in own}
+        found = found or {"": regression_to_the_mean(self.cases)}
+        return {name: ends for name, ends in found.items() if ends}
 
 
 def distribution(values: ArrayLike) -> dict[str, float]:
     """Count, mean, population spread, and the five numbers by the plans' quantile rule."""
     array = np.ravel(values)
     ordered = Distributions(np.sort(array)[None])
-    return {
-        "count": array.size,
-        "mean": float(array.mean()),
-        "spread": float(array.std()),
-        **{name: float(ordered.quantile(p)[0]) for name, p in _POINTS.items()},
-    }
+    five = {name: float(ordered.quantile(k / 4)[0]) for k, name in enumerate(_FIVE_NUMBERS)}
+    return {"count": array.size, "mean": float(array.mean()), "spread": float(array.std()), **five}
 
 
 def few_values(values: Floats) -> bool:
@@ -47,55 +150,15 @@ def few_values(values: Floats) -> bool:
     return len(pd.unique(values)) <= min(FEW_VALUES, len(values) / 2)
 
 
-def answer(cohort: Cohort, value: float) -> str:
-    """A value of the measure, in the user's word for it if there is one."""
-    number, word = f"{value:z.6g}", cohort.answers.get(value)
-    if word is None:
-        return number
-    ends_only = set(np.unique(cohort.followup)) - set(cohort.answers)
-    return f"{number} ({word})" if ends_only else word
-
-
-def crossed(cohort: Cohort) -> pd.DataFrame:
-    """How many cases have each follow-up, for each baseline or, if those are many, each third."""
-    x, name = cohort.baseline, partial(answer, cohort)
-    parts = {name(v): x == v for v in np.unique(x)} if few_values(x) else thirds(x)
-    values, codes = np.unique(cohort.followup, return_inverse=True)
-    counts = [np.bincount(codes[part], minlength=len(values)) for part in parts.values()]
-    return pd.DataFrame(counts, list(parts), list(map(name, values)))
-
-
-def waves(cases: Cases, confidence: float) -> dict[str, Any]:
-    x, y = cases.baseline, cases.followup
-    return {
-        **{n: _ordinary(v) for n, v in [("baseline", x), ("followup", y), ("change", y - x)]},
-        "correlation": slopes.slope(x, y) * float(x.std() / y.std()),
-        **slope(cases, confidence),
-    }
-
-
 def slope(cases: Cases, confidence: float) -> dict[str, float | None]:
     """With the jackknife over units (HC3, or CR3 with clusters), which assumes no even spread."""
     scaled, units = Scaled(cases.baseline, cases.followup, cases.bounds), cases.units
     fitted = slopes.slope(scaled.u, scaled.v)
-    if units.max() + 1 < FEWEST_UNITS:
+    if units.max() + 1 < FEWEST_UNITS or not np.ptp(cases.baseline):
         return {"slope": fitted, "slope_low": None, "slope_high": None}
-    moves = _slopes_without(scaled.u, scaled.v, units) - fitted
+    moves = slopes.slopes_without_units(scaled.u, scaled.v, units) - fitted
     found = interval(Estimate(fitted, moves), confidence)
     return {"slope": fitted, "slope_low": found["low"], "slope_high": found["high"]}
-
-
-def _slopes_without(x: Floats, y: Floats, units: Indices) -> Floats:
-    x, y = x - x.mean(), y - y.mean()
-    n, sx, sy, xx, xy = (
-        term.sum() - np.bincount(units, term) for term in (np.ones_like(x), x, y, x * x, x * y)
-    )
-    spread = n * xx - sx * sx
-    lost = spread <= 1e-9 * len(x) * (x @ x)  # the rest are equal, or all but lost in rounding
-    without = np.divide(n * xy - sx * sy, spread, out=np.zeros(len(n)), where=~lost)
-    for unit in np.flatnonzero(lost) if np.ptp(x) else ():
-        without[unit] = slopes.slope(x[units != unit], y[units != unit])
-    return without
 
 
 def interval(found: Estimate, confidence: float) -> dict[str, float]:
@@ -104,38 +167,6 @@ def interval(found: Estimate, confidence: float) -> dict[str, float]:
     error = np.sqrt(np.square(found.moves).sum() * (1 - 1 / count))
     reach = float(error * student(confidence, count - 1))
     return {"estimate": value, "low": value - reach, "high": value + reach}
-
-
-def mean_interval(values: Floats, units: Indices, confidence: float) -> dict[str, float]:
-    totals = np.bincount(units, values - values.mean())
-    moves = totals / len(values) * len(totals) / (len(totals) - 1)
-    found = interval(Estimate(values.mean(), moves), confidence)
-    return {"mean": found.pop("estimate"), **found}
-
-
-def attrition(cohort: Cohort, group: str | None) -> dict[str, Any]:
-    """How many people lack a wave, and the baselines of those who left and those who stayed."""
-    flow = cohort.flow
-    found = {
-        "dropped": flow.people - flow.no_wave - flow.analysed,
-        "no_followup": flow.no_followup,
-        "no_baseline": flow.no_baseline,
-        "neither": flow.neither,
-        "stayed": _ordinary(cohort.baseline),
-        "left": _ordinary(cohort.left) if len(cohort.left) else None,
-    }
-    if group:
-        stayed, left = cohort.columns[group], cohort.left_columns[group]
-        levels = sorted(level for level in {*stayed, *left} if pd.notna(level) and level != "")
-        found["by_group"] = [
-            {
-                "name": level_name(k),
-                "stayed": int((stayed == k).sum()),
-                "left": int((left == k).sum()),
-            }
-            for k in levels
-        ]
-    return found
 
 
 def thirds(baseline: Floats) -> dict[str, Indices]:
@@ -153,26 +184,8 @@ def thirds(baseline: Floats) -> dict[str, Indices]:
     return {_span(baseline[part]): part for part in parts}
 
 
-def _span(values: Floats) -> str:
-    ends = (f"{e:z.4g}" if abs(e) < 1000 else f"{e:,.0f}" for e in (values.min(), values.max()))
-    return " to ".join(dict.fromkeys(ends))
-
-
-def coverage_by_third(column: Floats, covered: Mapping[str, NDArray]) -> list[dict[str, Any]]:
-    return [
-        {
-            "third": name,
-            "cases": len(cases),
-            "from": float(column[cases].min()),
-            "to": float(column[cases].max()),
-            "coverage": {method: float(hits[cases].mean()) for method, hits in covered.items()},
-        }
-        for name, cases in thirds(column).items()
-    ]
-
-
 def regression_to_the_mean(cases: Cases) -> list[dict[str, Any]]:
-    """At either end of the baseline: the mean change, and what the cohort's own line expects.
+    """At either end of the baseline: the mean change, and what the cases' own line expects.
 
     The line expects everyone's mean change, plus (slope - 1) times the distance from the mean
     baseline. That second part is `regression`. Yes/no answers have none: each can move one way.
@@ -180,45 +193,23 @@ def regression_to_the_mean(cases: Cases) -> list[dict[str, Any]]:
     x, y = cases.baseline, cases.followup
     if len(pd.unique(np.append(x, y))) <= 2 or not np.ptp(x):
         return []
-    shortfall, overall, groups = slopes.slope(x, y) - 1, float((y - x).mean()), thirds(x)
     return [
         {
             "third": name,
             "cases": len(part),
-            "baseline": float(x[part].mean()),
-            "change": float((y - x)[part].mean()),
-            "overall": overall,
-            "regression": shortfall * float(x[part].mean() - x.mean()),
+            "baseline": x[part].mean(),
+            "change": (y - x)[part].mean(),
+            "overall": (y - x).mean(),
+            "regression": (slopes.slope(x, y) - 1) * (x[part].mean() - x.mean()),
         }
-        for name, part in groups.items()
+        for name, part in thirds(x).items()
         if name != "middle"
     ]
 
 
-def reliability(evaluation: Evaluation, forecast: Forecast) -> pd.DataFrame:
-    """Held-out probabilities of exceeding each value, in bins, against how often that happened."""
-    cases = evaluation.prepared(forecast)[0]
-    values, rows = np.unique(cases.followup), cases.rows
-    if cases.folds is None and evaluation.fitted_to is None:  # each case costs a fit
-        rows = np.sort(np.random.RandomState(0).permutation(rows)[:MOST_REFITS])
-    cuts = (values[:-1] + values[1:]) / 2
-    chances = pd.DataFrame(np.transpose(evaluation.measure(forecast, partial(_over, cuts), rows)))
-    # A case's own answer is missing from its fit, so among cases that are otherwise alike, the
-    # lower probabilities go to the higher answers. Such cases therefore share a bin.
-    alike = [column for _, column in cases.part(rows).frame.items()]
-    usual = chances.groupby(alike, observed=True).transform("mean").to_numpy()
-    table = {
-        "bin": np.minimum(usual * BINS // 1, BINS - 1).ravel(),
-        "case": rows.repeat(len(cuts)),
-        "forecast": chances.to_numpy().ravel(),
-        "observed": (cases.followup[rows, None] > cuts).ravel(),
-    }
-    bins = pd.DataFrame(table).groupby("bin")
-    return bins[["forecast", "observed"]].mean().assign(cases=bins["case"].nunique())
-
-
-def _over(cuts: Floats, found: Scorable, observed: Floats) -> Floats:
-    return np.array([1 - found.at_most(np.full(len(observed), cut)) for cut in cuts])
+def _span(values: Floats) -> str:
+    ends = (f"{e:z.4g}" if abs(e) < 1000 else f"{e:,.0f}" for e in (values.min(), values.max()))
+    return " to ".join(dict.fromkeys(ends))
 
 
 def _ordinary(values: Floats) -> dict[str, float]:

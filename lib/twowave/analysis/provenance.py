@@ -92,6 +92,20 @@ class Provenance:
             found.append(entry)
         return found
 
+    def status(self, *keys: str) -> str:
+        """Whether an amendment touched those keys of the plan, or the files that they name."""
+        status = "as planned"
+        for change in self.lock.amendments:
+            if change.changes is not None:
+                touched = [c.key.split(".")[0] for c in change.changes]
+            elif change.file.endswith((".yaml", ".yml")):
+                status, touched = "perhaps amended", []  # its old values are unknown
+            else:
+                touched = ["notebook" if change.file.endswith((".ipynb", ".py")) else "data"]
+            if change.can_move_verdict and any(key in keys for key in touched):
+                return "amended"
+        return status
+
     def hash_checks(self) -> list[Check]:
         amended = {change.after for change in self.lock.amendments}
         names = {"plan": "The plan", "code": "The code that computes"}

@@ -19,10 +19,10 @@ ROW_HEIGHT = 0.44
 
 def followup(run: Run) -> None:
     plan, cohort = run.plan, run.cohort
-    if run.few_values:
+    if run.about.few_values:
         return _counts(run)
-    if run.group:
-        lines = f"a line for each {run.group}"
+    if run.about.group:
+        lines = f"a line for each {run.about.group}"
         caption = (
             f"Follow-up against baseline, with {lines} and its slope. A gap between the lines is a "
             "difference between groups at the same baseline."
@@ -40,7 +40,7 @@ def followup(run: Run) -> None:
         f"{len(cohort):,} cases, with {lines}."
     )
     with figure("followup", "exploratory", caption + _dots(run), alt=alt, height=2.6) as ax:
-        groups, bounds = cohort.columns.get(run.group or ""), plan.bounds_and_scale
+        groups, bounds = cohort.columns.get(run.about.group or ""), plan.bounds_and_scale
         x, y = cohort.baseline, cohort.followup
         plots.followup(x, y, groups=groups, labels=plan.labels, ax=ax, **bounds)
 
@@ -49,24 +49,26 @@ def _counts(run: Run) -> None:
     labels = run.plan.labels
     caption = "How many cases have each baseline and follow-up. A circle's area is its count."
     alt = f"Counts of {labels.followup} against {labels.baseline}, as in the table above."
-    height = 0.9 + 0.3 * len(run.crossed.columns)
+    height = 0.9 + 0.3 * len(run.about.crossed.columns)
     with figure("followup", "exploratory", caption, alt=alt, height=height) as ax:
-        plots.counts(run.crossed, labels=labels, ax=ax)
+        plots.counts(run.about.crossed, labels=labels, ax=ax)
 
 
 def reliability(run: Run) -> None:
     """Only for yes/no answers and short scales, whose intervals would say little."""
-    if not (run.few_values and run.reliability):
+    if not (run.about.few_values and run.diagnostics.reliability):
         return
-    two = len(run.crossed.columns) == 2
-    event = f"a follow-up of {run.crossed.columns[1]}" if two else "a follow-up above each value"
+    two = len(run.about.crossed.columns) == 2
+    event = (
+        f"a follow-up of {run.about.crossed.columns[1]}" if two else "a follow-up above each value"
+    )
     caption = (
         f"The held-out probability of {event}, against how often that came. Forecasts are pooled "
         "in tenths of probability, and a larger mark holds more cases. The line is the ideal."
     )
     alt = "Observed shares against forecast probabilities, around the diagonal."
     with figure("reliability", "exploratory", caption, alt=alt) as ax:
-        plots.reliability(run.reliability, styles=marks.styles(run.forecasts), ax=ax)
+        plots.reliability(run.diagnostics.reliability, styles=marks.styles(run.forecasts), ax=ax)
 
 
 def worked_case(run: Run, case: int, values: Collection[str]) -> None:
@@ -115,7 +117,7 @@ def bootstrap(run: Run) -> None:
         + (", the upright line." if plots.zero_in_view(primary) else ", which is far off the plot.")
     )
     if primary.interval != "percentile":
-        caption += " The bar includes the allowances above, so it need not match the histogram."
+        caption += " The bar comes from the rule above, so it need not match the histogram."
     alt = f"Histogram of resampled means, centred near {mean}, with the interval from {interval}."
     with figure("bootstrap", "primary", caption, alt=alt, height=1.7) as ax:
         plots.bootstrap(primary, score=c.score, labels=run.plan.labels, ax=ax)

@@ -1,5 +1,5 @@
 """Methods and results for an author to paste, from the plan and its result alone."""
 
-from twowave.display.text import TEMPLATES, macro
+from twowave.display.text import macro
 
-paragraphs = macro(TEMPLATES / "paper.html.j2", "paragraphs")
+paragraphs = macro("paper.html.j2", "paragraphs")

@@ -7,6 +7,7 @@ import statistics
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -16,7 +17,7 @@ from markupsafe import EscapeFormatter, Markup, escape
 
 from twowave.errors import listing
 from twowave.plans.amendments import can_move_verdict
-from twowave.plans.plan import Labels
+from twowave.plans.plan import Labels, Plan
 from twowave.results import wording
 from twowave.results.result import Figures
 
@@ -74,6 +75,10 @@ def level(share: float) -> str:
     return f"{100 * share:.10g}%"
 
 
+def interval(plan: Plan) -> str:
+    return f"{level(plan.confidence)} interval"
+
+
 def interval_writer(intervals: Iterable[Interval], *beside: float | None) -> Writer:
     """To the digits that the intervals support, and enough to show which side of zero they end.
 
@@ -99,6 +104,12 @@ def difference(found: Mapping[str, Any], points: bool = False) -> tuple[str, str
     reach = min(high - mean, mean - low)
     write = writer([min(max(abs(mean), reach), 3 * reach) or mean])
     return write(mean), f"{write(low)} to {write(high)}"
+
+
+def ratio(found: Mapping[str, Any]) -> tuple[str, str]:
+    """The same, of an estimate on the log scale."""
+    mean, low, high = (number(math.exp(min(found[k], 700))) for k in ("estimate", "low", "high"))
+    return mean, f"{low} to {high}"
 
 
 def slope(found: Mapping[str, float]) -> tuple[str, str]:
@@ -141,7 +152,7 @@ def sentence(template: str, **values: Any) -> Markup:
     return Markup(_Filler(escape).vformat(str(_markdown(template)), (), values))
 
 
-def macro(template: Path, name: str) -> Callable[..., Markup]:
+def macro(template: str | Path, name: str) -> Callable[..., Markup]:
     """A macro of a Jinja template, as a function that gives HTML with a line for each block.
 
     Prose with many branches reads better there. Values are escaped and numbers get sensible
@@ -149,15 +160,20 @@ def macro(template: Path, name: str) -> Callable[..., Markup]:
     """
 
     def render(*values: Any, **named: Any) -> Markup:
-        module = _environment(template.parent).get_template(template.name).module
+        path = TEMPLATES / template
+        module = _environment(path.parent).get_template(path.name).module
         html = re.sub(r"\s+", " ", str(getattr(module, name)(*values, **named)))
         html = re.sub(r"(<p[^>]*>) | (?=</p>)", r"\1", html)
-        return Markup(re.sub(r"(</(?:p|li|div|ul|ol)>) ?", "\\1\n", html).strip())
+        return Markup(
+            re.sub(r"(</(?:p|li|div|ul|ol|tr|figcaption|figure)>) ?", "\\1\n", html).strip()
+        )
 
     return render
 
 
-top = macro(TEMPLATES / "verdict.html.j2", "top")
+top = macro("verdict.html.j2", "top")
+emphasised = macro("parts.html.j2", "answer")
+badge = macro("parts.html.j2", "badge")
 
 
 def say(template: str, **values: Any) -> None:
@@ -175,30 +191,9 @@ def show(*parts: Markup, **about: str) -> None:
         display({"text/html": wrapped}, raw=True, metadata={"twowave": about})
 
 
-def notice(title: str, body: str) -> Markup:
-    return Markup('<p class="notice"><strong>{}</strong> {}</p>').format(title, body)
-
-
-def bullets(items: Iterable[str], tag: str = "ul") -> Markup:
-    listed = [Markup("<li>{}</li>").format(item) for item in items]
-    return lines([Markup(f"<{tag}>"), *listed, Markup(f"</{tag}>")] if listed else [])
-
-
-def digest(sha256: str) -> Markup:
-    return Markup(' <code class="hash">{}</code>').format(sha256) if sha256 else Markup()
-
-
-def emphasised(answer: Markup) -> Markup:
-    return lines([Markup('<div class="answer">'), answer.strip(), Markup("</div>")])
-
-
 def lines(parts: Iterable[str]) -> Markup:
     """Pieces of HTML, a line each, so that diffs stay small."""
     return Markup("\n").join(part for part in parts if part)
-
-
-def badge(role: str) -> Markup:
-    return Markup('<b class="badge {}">{}</b>').format(role.replace(" ", "-"), role)
 
 
 @cache
@@ -208,6 +203,10 @@ def _environment(folder: Path) -> Environment:
         undefined=StrictUndefined,
         autoescape=True,
         finalize=_written,
+        extensions=["jinja2.ext.do"],
+    )
+    environment.filters.update(
+        percent=percent, name=lambda key: wording.capital(wording.label(key))
     )
     environment.globals.update(
         text=sys.modules[__name__],
@@ -225,7 +224,7 @@ def _environment(folder: Path) -> Environment:
 def _written(value: Any) -> Any:
     if isinstance(value, float):
         return number(value)
-    return f"{value:,}" if isinstance(value, int) else value
+    return f"{value:,}" if isinstance(value, Integral) else value
 
 
 def _power(value: float) -> int:

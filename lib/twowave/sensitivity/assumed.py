@@ -14,7 +14,7 @@ from twowave.analysis.run import Run
 from twowave.cohorts.cohort import Cohort
 from twowave.cohorts.reader import Waves
 from twowave.core.arguments import Floats
-from twowave.core.forecasts.ordinal import FEW
+from twowave.core.scores import FEW_VALUES
 from twowave.errors import Refusal
 from twowave.plans.locks import Lock
 from twowave.plans.plan import CohortPlan, Plan
@@ -82,7 +82,7 @@ def _scale(plan: Plan) -> tuple[str, Floats]:
     """Equally likely values, for a measure of which only the bounds are known."""
     if plan.floor is None:
         return "even", (5 if plan.ceiling is None else plan.ceiling) - np.arange(5.0)
-    if plan.ceiling is not None and plan.ceiling - plan.floor < FEW:
+    if plan.ceiling is not None and plan.ceiling - plan.floor < FEW_VALUES:
         return "even", np.union1d(np.arange(plan.floor, plan.ceiling), plan.ceiling)
     counts = np.log(np.arange(1, 1001) / 1000) // np.log(2 / 3)
     return "counts", np.clip(plan.floor + counts, None, plan.ceiling)

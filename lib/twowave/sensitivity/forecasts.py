@@ -69,7 +69,7 @@ def slopes(run: Run) -> tuple[Forecast | None, list[float]]:
     sloped = [forecast for forecast in run.forecasts.values() if forecast.with_slope(0)]
     if not sloped or any(forecast.discrete for forecast in run.pair().both):
         return None, []
-    fitted = run.described["slope"]
+    fitted = run.about.waves["slope"]
     beyond = np.linspace(np.clip(fitted, 0, 1), fitted, 0 if 0 <= fitted <= 1 else STEPS // 4)
     plainest = min(sloped, key=lambda forecast: len(forecast.columns or ()))
     return plainest, np.unique([*np.arange(STEPS + 1) / STEPS, *beyond]).tolist()

@@ -7,8 +7,10 @@ from typing import Any
 
 import msgspec
 
-from twowave.analysis.run import MEANS, Run
+from twowave.analysis import findings
+from twowave.analysis.run import Run
 from twowave.core.forecasts.unfitted import Stored
+from twowave.core.scores import SCORES
 from twowave.display import text
 from twowave.plans import locks
 from twowave.results.result import Result, read_result
@@ -30,7 +32,8 @@ def with_stored_models(run: Run, home: Path) -> Run:
     locks.require(audit, locks.file_sha256(audit), stored.hashes.get("audit.csv"), remedy)
     forecasts = dict(run.forecasts)
     for name in names:
-        table = {k: stored.audit[f"{name}_{k}"].to_numpy() for k in ("median", *MEANS.values())}
+        scores = ("median", "covered", "width", *SCORES)
+        table = {k: stored.audit[f"{name}_{k}"].to_numpy() for k in scores}
         forecasts[name] = Stored(name, (stored.forecasts or {})[name], table)
     return replace(run, forecasts=forecasts)
 
@@ -39,6 +42,6 @@ def finish(run: Run, **answers: Any) -> Result:
     """The page's result.json, which has no verdict of its own."""
     extra = {"exploratory": True, "contrast": run.figures.primary, **answers}
     plain = msgspec.to_builtins(extra, enc_hook=lambda number: number.tolist())  # from NumPy's
-    result = run.record({}, plain, title="How much can the verdict bear?")
+    result = findings.record(run, {}, plain, title="How much can the verdict bear?")
     run.provenance.store(run.provenance.sensitivity, result, {})
     return result

@@ -24,7 +24,7 @@ COMPUTING = (
     "core/**/[a-z]*.py",
     "core/forecasts/__init__.py",
     "plans/plan.py",
-    *(f"analysis/{name}.py" for name in ("describe", "forecasting", "run")),
+    *(f"analysis/{name}.py" for name in ("describe", "findings", "forecasting", "run")),
     *(f"study/{name}.py" for name in ("benchmark", "checked", "inputs", "layouts")),
     *(f"study/{name}.py" for name in ("source_form", "start", "words")),
 )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import asdict
 
-from twowave.analysis import forecasting, session
+from twowave.analysis import findings, forecasting, session
 from twowave.analysis.provenance import Provenance
 from twowave.analysis.run import Run
 from twowave.core.arguments import Floats
@@ -99,7 +99,7 @@ def finish(run: Run, audit: pd.DataFrame, **extra: Any) -> Result:
     plan, lock = cast(StudyPlan, run.plan), cast(StudyLock, run.provenance.lock)
     files = {"audit.csv": layouts.dumps(audit).encode()}
     study = {"study": msgspec.to_builtins(plan.study)}
-    found = run.record(files, extra | study, **asdict(run.figures))
+    found = findings.record(run, files, extra | study, **asdict(run.figures))
     checks = msgspec.to_builtins([*found.checks, *_reproduced(plan, lock, found)])
     found = Result.of(found.content | {"checks": checks}, plan.name)
     run.provenance.store(plan.name, found, files)
