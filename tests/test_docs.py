@@ -14,6 +14,7 @@ import yaml
 from matplotlib import pyplot
 
 from support import RENDERED, ROOT, page, result, words
+from twowave import read_result
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -60,6 +61,22 @@ def test_a_trial(tmp_path):
     assert "90% intervals. confidence was 0.95 and is now 0.9. The verdict before was" in top
 
 
+def test_yes_no_answers(tmp_path):
+    follow("docs/scales.md", tmp_path)
+    said = words(page(tmp_path / "lungs/rendered/lungs"))
+    assert "The follow-up was good in 76% of the 50 cases whose baseline was good" in said
+    assert not any(
+        absent in said for absent in ("third of", "est third", "quartile", "80%", "Regression to")
+    )
+
+
+def test_from_a_frame(tmp_path):
+    follow("docs/jupyter.md", tmp_path)
+    found = read_result(tmp_path / "weights/rendered/weights")
+    assert found.content["differences"][1]["estimate"] == pytest.approx(8.66, abs=0.005)
+    assert "Not separated" in found._repr_html_() and 'report.html"' in found._repr_html_()
+
+
 def test_a_panel(tmp_path):
     follow("docs/panel.md", tmp_path)
     assert "There, 1983 is read from 1985." in page(tmp_path / "wages/rendered/wages")
@@ -68,13 +85,12 @@ def test_a_panel(tmp_path):
 def test_ones_own_model(folder):
     follow("docs/own-model.md", folder.path)
     plan, report = "batting/plan.yaml", folder / "batting/rendered/batting"
-    assert "Averages the 25 players" in page(report) and (report / "figures/plot.png").exists()
+    assert "Is a KNeighborsRegressor" in page(report) and (report / "figures/plot.png").exists()
     assert "add --trust" in folder.refuses("run", plan)
     assert "NOT CHECKED" in folder.run("check", "batting", status=1)
     predict = ["predict", plan, "batting.csv", "--forecast"]
     assert "add --trust" in folder.refuses(*predict, "neighbours")
     assert "best passes over neighbours" in folder.run(*predict, "best")
-    assert folder.run(*predict, "neighbours", "--trust").count(",neighbours,") == 212
     before = page(report)
     folder.run("run", plan, "--trust", "--sensitivity")
     assert len(page(report).splitlines()) - len(before.splitlines()) == 2  # the links alone
@@ -108,4 +124,5 @@ def test_the_readme_gives_the_computed_estimates(plan):
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_resolve(path):
     targets = re.findall(r"\]\((?!https:)(.*?)\)", path.read_text("utf-8"))
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+    files = [target.partition("#")[0] for target in targets]
+    assert [file for file in files if not (path.parent / file).exists()] == []

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from support import edit, locked, new, opened, people, twowave
-from twowave.analysis import soundness
+from twowave.analysis import findings, soundness
 from twowave.cohorts.cohort import Cohort
 
 TABLE = people(60).assign(noise=np.random.default_rng(1).normal(size=60))
@@ -42,7 +42,9 @@ def test_all_forecasts_score_the_same_cases(tmp_path):
     )
     assert {len(table) for table in run.scores.values()} == {56}
     assert run.cohort.flow.no_covariate == 4
-    assert [name for name in run.audit_columns() if name.startswith("column_")] == ["column_noise"]
+    assert [name for name in findings.audit_columns(run) if name.startswith("column_")] == [
+        "column_noise"
+    ]
 
 
 @pytest.mark.parametrize(
