@@ -33,9 +33,7 @@ def test_the_counts_add_up(files, seed):
         )
         path, rows = files.save(table.to_csv(index=False) + "# a note\n", name), rows + 96
     options += f" {files.as_long}" + f" --followup-data '{path}'" * (seed % 2)
-    flow = cohort.count(
-        reader.read(files.folder, files.data(path.with_name("data.csv"), options), ["age"])
-    )
+    flow = reader.read(files.folder, files.data(path.with_name("data.csv"), options), ["age"]).flow
     counts = msgspec.structs.astuple(flow)
     assert min(counts) >= 0 and rows == flow.rows == sum(counts[1:7])
     assert flow.people == sum(counts[7:])

@@ -47,7 +47,7 @@ def test_no_mark_is_recorded_until_a_cell_shows_one(files):
 def test_a_unit_on_every_value(files, form, unit):
     table = files.wide.assign(**{c: files.wide[c].map(form.format) for c in ["pre", "post"]})
     waves = files.read(table)
-    assert files.is_clean(waves) and waves.unit == waves.data.value_unit == unit
+    assert files.is_clean(waves) and waves.data.value_unit == unit
 
 
 def test_a_unit_on_some_values(files):

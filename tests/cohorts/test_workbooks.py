@@ -108,7 +108,7 @@ def in_percent(files, table, form, cells="B2:C15"):
 def test_percent_cells_are_read_as_shown(files, form):
     table = files.wide.assign(pre=files.wide["pre"] / 100, post=files.wide["post"] / 100)
     waves = files.read(in_percent(files, table, form))
-    assert files.is_clean(waves) and waves.unit == "%"
+    assert files.is_clean(waves) and waves.data.value_unit == "%"
     old = replace(waves.data, as_shown=False, value_unit=None)
     assert reader.read(files.folder, old).baseline[0] == 0.52
     with pytest.raises(Refusal, match="holds a fraction"):

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from twowave import __version__
 from twowave.analysis import pins, soundness
 from twowave.cohorts import reader
-from twowave.cohorts.reader import Waves
+from twowave.cohorts.cohort import Waves
 from twowave.errors import Refusal, listing
 from twowave.plans import amendments, documents, guards, locks
 from twowave.plans.data import READING, Data

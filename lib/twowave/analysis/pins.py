@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from twowave.cohorts.reader import Waves
+from twowave.cohorts.cohort import Waves
 from twowave.errors import Refusal
 from twowave.plans import documents, locks
 from twowave.plans.locks import Lock

@@ -11,8 +11,7 @@ import pandas as pd
 from twowave.analysis import forecasting
 from twowave.cohorts import cohort as cohorts
 from twowave.cohorts import reader, screen
-from twowave.cohorts.cohort import Cohort
-from twowave.cohorts.reader import Waves
+from twowave.cohorts.cohort import Cohort, Waves
 from twowave.core.arguments import Floats
 from twowave.core.bounds import Bounds
 from twowave.core.cases import Cases

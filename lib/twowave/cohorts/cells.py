@@ -1,12 +1,18 @@
-"""A cell as a label: which cells are the same, and which are blank."""
+"""A column of cells, and a cell as a label: which are the same, and which are blank."""
 
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from twowave.core.arguments import Indices
 from twowave.errors import Refusal
 
 # How R, pandas, Stata, SQL, Excel and SPSS write an empty cell.
@@ -14,7 +20,38 @@ BLANKS = {"", "na", "n/a", "nan", "<na>", ".", "null", "#n/a", "#null!"}
 UNSAVED = "\0formula"  # stands for a formula with no saved value
 NO_VALUE = "a formula with no saved value. Open the workbook, recalculate it and save it."
 
+Mask = NDArray[np.bool_]
 Where = Callable[[int], str]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Cells, with all that a message needs to point at one."""
+
+    path: Path
+    name: str  # as the file spells it
+    rows: Indices  # each cell's number, or 0 for a person who has no row
+    labels: Mapping[Any, str]  # the file's own words for its values
+    cells: NDArray[np.object_]  # empty where only the place is kept, to spare memory
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.name!r}"
+
+    def where(self, at: int) -> str:
+        return f"{self.path}, row {self.rows[at]}: {self.name!r}" if self.rows[at] else str(self)
+
+    def each(self, function: Callable[[Any], object], kind: type) -> NDArray:
+        """A function of every cell, worked out once for each that is distinct."""
+        found = {cell: function(cell) for cell in set(self.cells)}
+        return np.fromiter(map(found.__getitem__, self.cells), kind, len(self.cells))
+
+    def means(self, cell: Any) -> set[str | float]:
+        """A cell goes by its value, and by its label."""
+        return {meaning(cell), meaning(self.labels.get(cell, cell))}
+
+    def holding(self, labels: Iterable[str]) -> Mask:
+        wanted = set(map(meaning, labels))
+        return self.each(lambda cell: bool(self.means(cell) & wanted), bool)
 
 
 def text(cell: Any) -> str:
@@ -64,8 +101,6 @@ def require_one_spelling(labels: list[str], what: str, where: Where) -> None:
     for label in dict.fromkeys(labels):
         plain = re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", key(label))
         if first.setdefault(plain, label) != label:
-            raise Refusal(
-                f"{where(labels.index(label))}: are {first[plain]!r} and {label!r} the same "
-                f"{what}? They differ only in letter case, spacing or zeros. Spell them alike, or "
-                "plainly apart."
-            )
+            question = f"are {first[plain]!r} and {label!r} the same {what}?"
+            place = where(labels.index(label))
+            raise Refusal(f"{place}: {question} Spell them alike, or plainly apart.")

@@ -1,95 +1,122 @@
-"""The cases of an analysis, if there are enough of them."""
+"""Everyone who was read, the cases among them, and the count of how rows became cases."""
 
 from dataclasses import dataclass, field
 from itertools import compress
+from typing import Annotated
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from twowave.cohorts.cells import require_one_spelling
-from twowave.cohorts.people import Flow
-from twowave.cohorts.reader import Waves
-from twowave.core.arguments import Floats
+from twowave.cohorts.cells import Column, Mask, require_one_spelling
+from twowave.core.arguments import Floats, Indices
 from twowave.errors import Refusal
 from twowave.limits import MAX_CASES, MIN_CASES, MIN_CLUSTERS
+from twowave.plans.data import Data
+
+
+class Flow(msgspec.Struct, frozen=True):
+    """`rows` is the sum of the next six counts, and `people` is the sum of the last six."""
+
+    rows: Annotated[int, "rows of data"] = 0
+    notes: Annotated[int, "notes, or rows with no id and no value"] = 0
+    left_out: Annotated[int, "left out as no case"] = 0
+    filtered: Annotated[int, "left out by `where`"] = 0
+    # Someone who is in no other row counts under `people` and `extra` instead.
+    other_waves: Annotated[int, "at other waves, or at none"] = 0
+    extra: Annotated[int, "further rows of the same people"] = 0
+    people: Annotated[int, "people"] = 0
+    no_wave: Annotated[int, "in no row that names either wave"] = 0
+    neither: Annotated[int, "with neither wave"] = 0
+    no_baseline: Annotated[int, "with no baseline"] = 0
+    no_followup: Annotated[int, "with no follow-up"] = 0
+    no_covariate: Annotated[int, "with a blank in a declared column"] = 0
+    analysed: Annotated[int, "analysed"] = 0
+
+    def lines(self) -> list[tuple[int, str, int]]:
+        """Each total at level 0 is the one before, less the counts at level 1 between them."""
+        totals = ("rows", "people", "analysed")
+        return [
+            (int(step not in totals), kind.__metadata__[0], getattr(self, step))
+            for step, kind in Flow.__annotations__.items()
+            if getattr(self, step) or (step in totals and self.rows)
+        ]
 
 
 @dataclass(frozen=True)
-class Cohort:
-    """The people who have both waves and every declared column."""
-
+class _Measured:
     ids: list[str]
     baseline: Floats
     followup: Floats
     clusters: list[str] | None = None
     columns: dict[str, NDArray] = field(default_factory=dict)
     flow: Flow = field(default_factory=Flow)
+    answers: dict[float, str] = field(default_factory=dict)  # the words for the measure's numbers
+    levels: dict[str, list[str]] = field(default_factory=dict)  # where their order is stated
+
+
+@dataclass(frozen=True, kw_only=True)
+class Waves(_Measured):
+    """Every person who was not filtered out, with NaN for a missing wave."""
+
+    data: Data  # with every setting that was used
+    origins: dict[str, Column] = field(repr=False)  # of each wave, declared column and "cluster"
+
+    @property
+    def complete(self) -> Mask:
+        """Who has a baseline and every declared column."""
+        return known(self.baseline, *self.columns.values())
+
+    def where(self, role_or_column: str, person: int) -> str:
+        return self.origins[role_or_column].where(person)
+
+
+@dataclass(frozen=True)
+class Cohort(_Measured):
+    """The people who have both waves and every declared column."""
+
     left: Floats = field(default_factory=lambda: np.empty(0))  # baselines with no follow-up
     left_columns: dict[str, NDArray] = field(default_factory=dict)
-    answers: dict[float, str] = field(default_factory=dict)
-    levels: dict[str, list[str]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.ids)
 
 
-def count(waves: Waves) -> Flow:
-    """The whole flow, even of a cohort that is too small or has no follow-up yet."""
-    has_x, has_y = ~np.isnan(waves.baseline), ~np.isnan(waves.followup)
-    used = waves.complete & has_y
-    return msgspec.structs.replace(
-        waves.flow,
-        neither=int((~has_x & ~has_y).sum()) - waves.flow.no_wave,
-        no_baseline=int((has_y & ~has_x).sum()),
-        no_followup=int((has_x & ~has_y).sum()),
-        no_covariate=int((has_x & has_y & ~used).sum()),
-        analysed=int(used.sum()),
-    )
+def known(*columns: NDArray) -> Mask:
+    """Who has a number or a category in each of these."""
+    return np.all([one != "" if one.dtype == object else ~np.isnan(one) for one in columns], axis=0)
 
 
 def complete(waves: Waves) -> Cohort:
     """The cases, if an analysis can be carried out on them."""
-    flow, has_y = count(waves), ~np.isnan(waves.followup)
-    used, left = waves.complete & has_y, ~np.isnan(waves.baseline) & ~has_y
+    flow, has_y = waves.flow, known(waves.followup)
+    used, left = waves.complete & has_y, known(waves.baseline) & ~has_y
     if flow.analysed < MIN_CASES:
-        needs = "both waves and every declared column" if flow.no_covariate else "both waves"
-        lost = "; ".join(f"{n:,} {words}" for level, words, n in flow.lines() if level)
-        raise Refusal(
-            f"{waves.path}: too few cases. {flow.analysed} of {len(used):,} have {needs}, and at "
-            f"least {MIN_CASES} are needed.{f' Not counted: {lost}.' if lost else ''}"
-        )
+        counts = "; ".join(f"{n:,} {words}" for _, words, n in flow.lines())
+        fault = f"{flow.analysed} of {len(used):,} can be analysed, and {MIN_CASES} are needed"
+        raise Refusal(f"{waves.origins['baseline'].path}: too few cases. {fault} ({counts}).")
     if flow.analysed > MAX_CASES:
         raise Refusal(f"From 2 to {MAX_CASES:,} cases are needed, not {flow.analysed:,}.")
     x, y = waves.baseline[used], waves.followup[used]
     for role, values in [("baseline", x), ("followup", y)]:
         if np.ptp(values) == 0:
-            raise Refusal(f"{waves.name(role)} is constant, at {values[0]:.15g} in every case.")
-    clusters = list(compress(waves.clusters, used)) if waves.clusters else None
-    if clusters:
-        _check_clusters(waves, np.flatnonzero(used), clusters)
-    return Cohort(
-        list(compress(waves.ids, used)),
-        x,
-        y,
-        clusters,
-        {name: values[used] for name, values in waves.columns.items()},
-        flow,
-        waves.baseline[left],
-        {name: values[left] for name, values in waves.columns.items()},
-        waves.answers,
-        waves.levels,
-    )
+            wave = f" at wave {waves.data.label(role)!r}" if waves.data.wave else ""
+            raise Refusal(f"{waves.origins[role]}{wave} is constant: always {values[0]:.15g}.")
+    ids, clusters = list(compress(waves.ids, used)), _clusters(waves, np.flatnonzero(used))
+    columns = {name: values[used] for name, values in waves.columns.items()}
+    dropouts = waves.baseline[left], {name: values[left] for name, values in waves.columns.items()}
+    return Cohort(ids, x, y, clusters, columns, flow, waves.answers, waves.levels, *dropouts)
 
 
-def _check_clusters(waves: Waves, people: NDArray, clusters: list[str]) -> None:
+def _clusters(waves: Waves, cases: Indices) -> list[str] | None:
+    if not waves.clusters:
+        return None
+    clusters, column = [waves.clusters[case] for case in cases.tolist()], waves.origins["cluster"]
     if "" in clusters:
-        raise Refusal(
-            f"{waves.where('cluster', people[clusters.index('')])} is blank or means missing, but "
-            "every case needs its cluster. Fill it in. If a cluster really has a name such as NA, "
-            f"keep that name, as in {waves.data.advice('keep', ['NA'])}."
-        )
-    require_one_spelling(clusters, "cluster", lambda at: waves.where("cluster", people[at]))
+        place = column.where(cases[clusters.index("")])
+        fault = f"{place} is blank, or a name such as NA, but every case needs its cluster."
+        raise waves.data.refusal(f"{fault} Fill it in.", keep=["NA"])
+    require_one_spelling(clusters, "cluster", lambda at: column.where(cases[at]))
     if (distinct := len(set(clusters))) < MIN_CLUSTERS:
-        name = waves.name("cluster")
-        raise Refusal(f"{name} has {distinct} clusters; at least {MIN_CLUSTERS} are needed.")
+        raise Refusal(f"{column} has {distinct} clusters; at least {MIN_CLUSTERS} are needed.")
+    return clusters

@@ -37,10 +37,8 @@ def saved(
     waves = {name: frame[name] for name in map(str, measures) if name in frame}
     booleans = [name for name, wave in waves.items() if pd.api.types.infer_dtype(wave) == "boolean"]
     if any(name not in booleans and wave.notna().any() for name, wave in waves.items()):
-        # Beside a wave of numbers, they are 0 and 1.
-        frame = frame.astype(dict.fromkeys(booleans, "boolean")).astype(
-            dict.fromkeys(booleans, "Int8")
-        )
+        for name in booleans:  # beside a wave of numbers, they are 0 and 1
+            frame[name] = frame[name].astype("boolean").astype("Int8")
     answers = _answers(list(waves.values()))
     categories, keep, levels = [*data.get("categories", [])], [*data.get("keep", [])], {}
     for name in map(str, [*declared, data.get("id"), data.get("cluster")]):

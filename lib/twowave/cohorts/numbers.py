@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import compress, repeat, takewhile
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from twowave.cohorts.cells import BLANKS, NO_VALUE, UNSAVED, Where, codes, is_number, key, text
-from twowave.cohorts.codes import NO_ANSWER
+from twowave.cohorts.screen import NO_ANSWER
 from twowave.core.arguments import Floats
 from twowave.errors import Refusal
 from twowave.limits import MAX_MAGNITUDE
@@ -39,30 +39,23 @@ _WITH_UNIT = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Numbers:
-    values: Floats  # NaN where missing
-    decimal: str | None  # None if no cell shows it
-    unit: str
-    answers: dict[str, float]
-    worded: bool  # whether any cell is one of them
-
-
 def unit_of(cell: Any) -> str:
     parts = isinstance(cell, str) and _WITH_UNIT.fullmatch(cell)
     return (parts["before"] or "") + (parts["after"] or "") if parts else ""
 
 
-def read(cells: Sequence[Any], data: Data, where: Where, advise: Where) -> Numbers:
-    """The cells as numbers. `advise` gives the other ways out for a cell that is not one."""
+def read(
+    cells: Sequence[Any], data: Data, where: Where, ways_out: Callable[[int], dict[str, Any]]
+) -> tuple[Floats, Data]:
+    """The numbers, and the settings that read them. `ways_out` answer a cell that is no number."""
     absent = BLANKS | {code.strip().casefold() for code in data.missing}
-    answers, worded = data.answers, False
+    answers = data.answers
     if not answers or answers in YES_NO:
         answers = _yes_no(cells, absent) or answers
     if answers:
         by_key = {key(word): number for word, number in answers.items()}
         coded = {cell: by_key[key(cell)] for cell in set(cells) if key(cell) in by_key}
-        cells, worded = [coded.get(cell, cell) for cell in cells], bool(coded)
+        cells = [coded.get(cell, cell) for cell in cells]
     values, texts = np.full(len(cells), np.nan), cells
     if set(map(type, cells)) - {str}:
         values = np.array([cell if type(cell) in (int, float) else None for cell in cells], float)
@@ -73,27 +66,27 @@ def read(cells: Sequence[Any], data: Data, where: Where, advise: Where) -> Numbe
     stored = int(np.sum(~np.isnan(values) & ~np.isin(values, codes(data.missing))))
 
     if data.value_unit == "%" and data.sheet and stored and 0 < np.nanmedian(np.abs(values)) < 1:
-        raise Refusal(
-            f"{where(int(np.nanargmax(values)))} holds a fraction, as a workbook stores 40% as "
-            "0.4, but the plan's values are in percent. Save the sheet as CSV, and give that."
-        )
+        fault = "holds a fraction, as a workbook stores 40% as 0.4, but the plan is in percent"
+        raise Refusal(f"{where(int(np.nanargmax(values)))} {fault}. Save the sheet as CSV.")
     unit = data.value_unit or ("" if stored else _shared_unit(written))
     if unit:
         written = [cell.strip().removeprefix(unit).removesuffix(unit) for cell in written]
     mark, parsed = _with_best_mark(written, data, lambda at: where(places[at]))
     if (good := len(parsed)) < len(written):
-        cause = _not_a_number(written, good, mark or ".", data, advise(places[good]), stored)
-        raise Refusal(f"{where(places[good])} holds {cause}")
+        cause, ways = _not_a_number(written, good, mark or ".", data, stored)
+        if ways.keys() & {"missing", "value_unit"}:  # the cell is an odd one out
+            ways |= ways_out(places[good])
+        cell = written[good].strip()
+        shown = "" if cell == UNSAVED else f"{cell if len(cell) <= 40 else cell[:40] + '…'!r}, "
+        raise data.refusal(f"{where(places[good])} holds {shown}{cause}", **ways)
     values[places] = parsed
     if mark == "," and (ticked := _ticked(written, values, data)):
-        raise Refusal(
-            f"{where(places[written.index(ticked[0])])} holds {ticked[0]!r}, which looks like two "
-            f"ticked answers. If so, pass {data.advice('missing', ticked)}; if the comma is a "
-            f"decimal mark, {data.advice('keep', ticked[:1])}."
-        )
+        place = where(places[written.index(ticked[0])])
+        fault = f"{place} holds {ticked[0]!r}, which may be two ticked answers, and so no number."
+        raise data.refusal(fault, missing=ticked, keep=ticked[:1])
     if (huge := np.abs(values) > MAX_MAGNITUDE).any():
         raise Refusal(f"{where(int(huge.argmax()))} is past the limit of ±{MAX_MAGNITUDE:g}.")
-    return Numbers(values, mark, unit, answers, worded)
+    return values, replace(data, decimal=mark, value_unit=unit or None, answers=answers)
 
 
 def _with_best_mark(written: list[str], data: Data, where: Where) -> tuple[str | None, Floats]:
@@ -107,10 +100,9 @@ def _with_best_mark(written: list[str], data: Data, where: Where) -> tuple[str |
     either = len(commas) == len(written) and not _plainly_points(written, data)
     if either and (points != commas).any():
         at = int((points != commas).argmax())
-        raise Refusal(
-            f"{where(at)} holds {written[at]!r}, which may be {points[at]:.15g} or "
-            f"{commas[at]:.15g}. Say which with {data.advice('decimal', '.')}, or a comma."
-        )
+        fault = f"{written[at]!r}, which may be {points[at]:.15g} or {commas[at]:.15g}"
+        advice = data.advice("decimal", ".")
+        raise Refusal(f"{where(at)} holds {fault}. Say which with {advice}, or a comma.")
     return ".", points
 
 
@@ -167,50 +159,34 @@ def _ticked(written: list[str], values: Floats, data: Data) -> list[str]:
 
 
 def _not_a_number(
-    written: list[str], at: int, mark: str, data: Data, otherwise: str, stored: int
-) -> str:
-    """What is wrong with a cell, and the remedy. `stored` counts the numbers that were no text."""
+    written: list[str], at: int, mark: str, data: Data, stored: int
+) -> tuple[str, dict[str, Any]]:
+    """What is wrong with a cell, and the ways out. `stored` counts numbers that were no text."""
     cell, other = written[at].strip(), "," if mark == "." else "."
-    shown = repr(cell if len(cell) <= 40 else cell[:40] + "…")
     if cell == UNSAVED:
-        return NO_VALUE
+        return NO_VALUE, {}
     if len(_parse([cell], cell, other)):
-        if len(_parse(written, "\n".join(written), other)) == len(written):
-            advice = data.advice("decimal", other)
-            return f"{shown}, but the decimal mark is set to {mark!r}. Pass {advice}."
-        return f"{shown}, but the decimal mark elsewhere is {mark!r}. Use one throughout."
+        if len(_parse(written, "".join(written), other)) == len(written):
+            return f"but the decimal mark is set to {mark!r}.", {"decimal": other}
+        return f"but the decimal mark elsewhere is {mark!r}. Use one throughout.", {}
     if DATE.fullmatch(cell):
-        return f"{shown}, a date. A declared column may hold dates, if written as 2024-03-08."
+        return "a date. A declared column may hold dates, if written as 2024-03-08.", {}
     if re.match(r"(?i)[<>≤≥]=?\s*(-?[\d.,]|l?lo[dq])|(b?l?lo[dq]|bql|blq|bdl)$", cell):
-        return (
-            f"{shown}, a value beyond a detection limit. Dropping such cases would bias the "
-            f"result: give it a number, such as the limit, with "
-            f"{data.advice('answers', {cell: 'NUMBER'})}, and declare the floor or ceiling."
-        )
+        cause = "which is beyond a detection limit. To drop such cases would bias the result."
+        remedy = "Give it a number, such as the limit, and declare the floor or ceiling."
+        return f"{cause} {remedy}", {"answers": {cell: "NUMBER"}}
+    answer = "If it is an answer, give its number with --answer WORD=NUMBER."
     if unit := unit_of(cell):
         if {data.value_unit, *map(unit_of, written)} - {unit, "", None}:
-            return (
-                f"{shown}, but not every value is in {unit!r}. Convert them to one unit or, if "
-                "they are answers, give each its number with --answer WORD=NUMBER."
-            )
-        return (
-            f"{shown}, but not every value has that unit. If all are in it, pass "
-            f"{data.advice('value_unit', unit)}; if not, correct the cell{otherwise}."
-        )
+            return f"but not every value is in {unit!r}. Convert them to one unit. {answer}", {}
+        return "but not every value has that unit. Correct the cell.", {"value_unit": unit}
     if words := _answers_among(written, cell, data, len(written) + stored):
         if len(words) > MOST_ANSWERS:
-            return f"{shown}, among {len(words):,} different texts. Name a column of numbers."
-        return (
-            f"{shown}, an answer in words. Give each answer the number that you mean, as in "
-            f"{data.advice('answers', _proposed(words))}. Only a word for no answer belongs under "
-            "`missing`."
-        )
-    short = len(cell) <= 40 and cell.isprintable()
-    missing = data.advice("missing", [cell]) if short else "--missing with its text"
-    return (
-        f"{shown}, which is not a number. If it is an answer, give its number with --answer "
-        f"WORD=NUMBER; if it means missing, pass {missing}{otherwise}."
-    )
+            return f"among {len(words):,} different texts. Name a column of numbers.", {}
+        cause = "an answer in words. Each needs the number that you mean."
+        return cause, {"answers": _proposed(words)}
+    typed = cell if len(cell) <= 40 and cell.isprintable() else "ITS TEXT"
+    return f"which is not a number. {answer}", {"missing": [typed]}
 
 
 def _answers_among(written: list[str], cell: str, data: Data, size: int) -> list[str]:

@@ -1,10 +1,9 @@
 """The declared columns of one file. Every row under the header is taken or counted."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -12,100 +11,155 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from twowave.cohorts import formats, workbooks
-from twowave.cohorts.cells import NO_VALUE, UNSAVED, is_number, key, some, text, words
+from twowave.cohorts import formats
+from twowave.cohorts.cells import NO_VALUE, UNSAVED, Column, is_number, key, some, text, words
 from twowave.cohorts.formats import Absent, BrokenQuoting, Row, Source
-from twowave.core.arguments import Indices
 from twowave.errors import Refusal, suggest
 from twowave.limits import MAX_ROWS
 from twowave.plans.data import Data
 
-FIRST = "\0first"  # the first column, where a summary row has its caption
+Names = Sequence[str]
+
 HEADER_WITHIN = 100
 QUALTRICS_LABELS = {"startdate": "start date", "responseid": "response id"}
 _ID = re.compile(r"id$|\b(id|no|nr|num|number|subject|participant|person|patient|case|record)\b")
 
 
-@dataclass
 class Table:
-    """The cells of the declared columns, under the plan's names, with the row of each."""
-
-    path: Path
-    data: Data  # with every setting that was used
-    header: Row
-    places: dict[str, int]
-    labels: dict[str, Mapping[Any, str]]
-    cells: dict[str, list[Any]] = field(default_factory=dict)
-    rows: Indices = field(default_factory=lambda: np.empty(0, np.intp))
-    notes: int = 0
-    left_out: int = 0
-
-    def name(self, column: str) -> str:
-        """As the file spells it."""
-        return text(self.header[self.places[column]])
-
-    def where(self, column: str, position: int) -> str:
-        return f"{self.path}, row {self.rows[position]}: {self.name(column)!r}"
-
-    def lacks(self, column: str) -> str:
-        known = self.name(next(iter(self.places)))  # which shows that the header is safe to quote
-        return _no_such_column(self.path, self.data, [known, column], [self.header])
-
-    def take(self, column: str, positions: Indices) -> list[Any]:
-        if np.array_equal(positions, np.arange(len(self.rows))):
-            return self.cells[column]
-        return list(map(self.cells[column].__getitem__, positions.tolist()))
-
-    def or_leave_out(self, position: int) -> str:
-        """The end of a refusal, for a row that may be no case at all."""
-        if position == 0 and not self.left_out:
-            skip = int(self.rows[0]) - (self.data.header_row or 0)
-            return f"; if the row is part of the header, pass {self.data.advice('skip_rows', skip)}"
-        leave = self.data.advice("leave_out", [int(self.rows[position])])
-        return f"; if the row is no case, pass {leave}"
-
-
-def read(
-    path: Path,
-    data: Data,
-    names: Sequence[str],
-    optional: Sequence[str],
-    measures: Sequence[str],
-    taken_sheet: str | None = None,
-) -> Table:
     """The columns in `names`, and those in `optional` that the file has."""
-    keys = set(map(words, [*names, *optional]))
-    with formats.long_cells():
-        if formats.is_workbook(path):
-            sheets = workbooks.sheets(path, data)
-            sources = [sheet for sheet in sheets if sheet.settings["sheet"] != taken_sheet]
-        else:
-            sources = formats.sources(path, data, lambda name: words(name) in keys)
-        source, header_row, header = _find_header(path, sources, data, names, optional)
-        found = {name: _place(path, header, name) for name in [*names, *optional]}
-        places = {name: place for name, place in found.items() if place is not None} | {FIRST: 0}
-        labels = {name: source.labels.get(header[place], {}) for name, place in places.items()}
 
-        rows = islice(source.rows(), header_row, None)
-        opening = list(islice(rows, 2))
-        skip = _qualtrics_rows(header, opening) if data.skip_rows is None else data.skip_rows
-        used = replace(data, **source.settings, header_row=header_row, skip_rows=skip)
-        table = Table(path, used, header, places, labels)
-        body = islice(enumerate(chain(opening, rows), header_row + 1), skip, None)
-        measured = [places[name] for name in measures if name in places]
-        _fill(table, body, measured)
-    _complete_sheet(table, source, measured)
-    return table
+    def __init__(
+        self,
+        path: Path,
+        data: Data,
+        names: Names,
+        optional: Names,
+        measures: Names,
+        taken_sheet: str | None = None,
+    ) -> None:
+        self.path, self.notes, self.left_out = path, 0, 0
+        welcome = set(map(words, [*names, *optional]))
+        with formats.long_cells():
+            sources = formats.sources(path, data, lambda name: words(name) in welcome)
+            sources = [one for one in sources if one.settings.get("sheet", "") != taken_sheet]
+            source, header_row, header = _find_header(path, sources, data, names, welcome)
+            found = {name: _place(path, header, name) for name in [*names, *optional]}
+            self._places = {name: place for name, place in found.items() if place is not None}
+            self._measured = [self._places[name] for name in measures if name in self._places]
+            opening = list(islice(source.rows(), header_row, header_row + 2))
+            skip = _qualtrics_rows(header, opening) if data.skip_rows is None else data.skip_rows
+            self.header = header
+            self.data = replace(data, **source.settings, header_row=header_row, skip_rows=skip)
+            columns = self._read(source, header_row + skip)
+        self.first = columns[0]  # where a summary row has its caption
+        self.columns = {name: columns[place] for name, place in self._places.items()}
+        for place in set(self._places.values()):
+            self._complete(columns[place], place, source)
+
+    def lacks(self, name: str) -> str:
+        known = next(iter(self.columns.values())).name  # it shows that the header is safe to quote
+        return _no_such_column(self.path, self.data, [known, name], [self.header])
+
+    def _read(self, source: Source, above: int) -> dict[int, Column]:
+        """The first column and each that is declared, by its place."""
+        path, header, size = self.path, self.header, len(self.header)
+        width = 1 + max(place for place, cell in enumerate(header) if text(cell))
+        taken = sorted({0, *self._places.values()})
+        take = itemgetter(*taken) if len(taken) > 1 else itemgetter(slice(1))
+        leave_out, row_names = set(self.data.leave_out), self.data.row_names
+        numbers: list[int] = []
+        flat: list[Any] = []
+        longer: list[Row] = []
+        for number, row in islice(enumerate(source.rows(), 1), above, None):
+            if type(row) is formats.Spanning and number not in self.data.keep_rows:
+                self._require_one_row(number, row)
+            if row_names:
+                row = row[1:]
+            if len(row) != size or size < 2 or not text(row[1]) or number in leave_out:
+                if not any(map(text, row)):
+                    continue
+                if number in leave_out:
+                    self.left_out += 1
+                    leave_out.remove(number)
+                    continue
+                if width > 1 and _is_note(row, apart=bool(numbers) and number > numbers[-1] + 1):
+                    self.notes += 1
+                    continue
+                self._require_no_shift(number, row, width, all_longer=len(longer) == len(numbers))
+                if len(row) > size:
+                    longer.append(row[:2])
+                row = [*row, *[""] * (size - len(row))]
+            flat += take(row)
+            numbers.append(number)
+            if len(numbers) > MAX_ROWS:
+                raise Refusal(f"{path} is past the limit of {MAX_ROWS:,} rows.")
+        if leave_out:
+            raise Refusal(f"{path} has no data in row {min(leave_out)}. Do not leave it out.")
+        if not numbers:
+            raise Absent(f"{path} has column names but no cases.")
+        if len(longer) == len(numbers) > 1 and row_names is None:
+            self._require_no_row_names(numbers[0], longer)
+        rows, grid = np.array(numbers), np.fromiter(flat, object, len(flat))
+        return {
+            at: Column(path, text(header[at]), rows, source.labels.get(header[at], {}), cells)
+            for at, cells in zip(taken, grid.reshape(-1, len(taken)).T, strict=True)
+        }
+
+    def _require_no_shift(self, number: int, row: Row, width: int, *, all_longer: bool) -> None:
+        data, size = self.data, len(self.header)
+        fault = f"{self.path}, row {number}: {len(row)} cells under {size} column names."
+        if any(map(text, row[size:])):
+            ways_out = {"row_names": True} if all_longer else {}
+            raise data.refusal(f"{fault} Quote any value that holds a separator.", **ways_out)
+        if data.separator == " " and data.as_shown and len(row) - (not row[-1]) < width:
+            raise Refusal(f"{fault} Spaces do not show which is blank, so write NA for it.")
+
+    def _require_one_row(self, number: int, row: Row) -> None:
+        """A note may run over several lines, but those lines do not look like rows of the table."""
+        separator, shift = self.data.separator or ",", bool(self.data.row_names)
+        lines = [line.split(separator)[shift:] for line in separator.join(row).splitlines()]
+        full = [line for line in lines if len(line) >= len(self.header)]
+        exact = len(lines) > 2 and all(len(line) == len(self.header) for line in lines)
+        numeric = sum(any(is_number(line[place]) for place in self._measured) for line in full)
+        if numeric > 1 or (exact and separator != ","):
+            fault = f"row {number}: a stray quote swallows the next {len(lines) - 1} line(s)"
+            raise self.data.refusal(f"{self.path}, {fault}. Remove it.", keep_rows=[number])
+
+    def _require_no_row_names(self, number: int, rows: list[Row]) -> None:
+        """Stop if the ids seem to stand one column too far right, or a count stands under no id."""
+        first, second = [text(row[0]) for row in rows], [text(row[1]) for row in rows]
+        is_id = self._places.get(self.data.id or "") == 0 or _ID.search(words(self.header[0]))
+        counted = _counts_up(second) or (_counts_up(first) and not is_id)
+        names = len(set(second)) == len(second) and not any(map(is_number, second))
+        if len(set(first)) == len(first) and (counted or (names and all(map(is_number, first)))):
+            fault = f"{self.path}, row {number}: every row has one cell more than the header."
+            either = self.data.refusal(fault, row_names=True)
+            other = self.data.advice("row_names", False)
+            raise Refusal(f"{either} If each only ends in a separator, pass {other}.")
+
+    def _complete(self, column: Column, place: int, source: Source) -> None:
+        """Repeat merged labels, show percent cells as such, and mark formulas with no value."""
+        rows, cells, measured = column.rows, column.cells, place in self._measured
+        for (top, left), (bottom, _) in source.merged:
+            start, stop = np.searchsorted(rows, [top, bottom + 1])
+            if left == place and not measured and start < stop and rows[start] == top:
+                cells[start:stop] = cells[start]
+        for at in np.flatnonzero(np.isin(rows, [row for row, p in source.percent if p == place])):
+            if self.data.as_shown and type(cells[at]) is float:
+                cells[at] = f"{100 * cells[at]:.15g}%"
+        unsaved = np.isin(rows, [row for row, p in source.unsaved if p == place])
+        if unsaved.any() and not measured:
+            raise Refusal(f"{column.where(int(unsaved.argmax()))} holds {NO_VALUE}")
+        cells[unsaved] = UNSAVED  # harmless in a row that is not used
 
 
 def _find_header(
-    path: Path, sources: list[Source], data: Data, names: Sequence[str], optional: Sequence[str]
+    path: Path, sources: list[Source], data: Data, names: Names, welcome: set[str]
 ) -> tuple[Source, int, Row]:
-    """The first row that has all of `names`, and as many of `optional` as any row has."""
-    wanted, welcome = set(map(words, names)), set(map(words, [*names, *optional]))
+    """The first row that has all of `names`, and as many of `welcome` as any row has."""
+    wanted, most = set(map(words, names)), 1
     found: list[tuple[Source, int, Row]] = []
     seen: list[Row] = []
-    most = 1
     for source in sources:
         # A title is parted by spaces too, so they are never taken for the separator unasked.
         if source.settings.get("separator") == " " and not data.separator:
@@ -125,8 +179,7 @@ def _find_header(
         raise Absent(_no_such_column(path, data, names, seen))
     sheets = [source.settings["sheet"] for source, _, _ in found if "sheet" in source.settings]
     if len(sheets) > 1:
-        advice = data.advice("sheet", sheets[0])
-        raise Refusal(f"{path}: the sheets {sheets} all have these columns. Choose: {advice}.")
+        raise data.refusal(f"{path}: the sheets {sheets} all have these columns.", sheet=sheets[0])
     return max(found, key=lambda candidate: len(candidate[2]))
 
 
@@ -150,7 +203,7 @@ def _candidates(source: Source, data: Data, welcome: set[str]) -> Iterator[tuple
             fullest = max(fullest, len(filled))
 
 
-def _no_such_column(path: Path, data: Data, names: Sequence[str], seen: Sequence[Row]) -> str:
+def _no_such_column(path: Path, data: Data, names: Names, seen: Sequence[Row]) -> str:
     if not any(text(cell) for row in seen for cell in row):
         return f"{path} is empty."
     wanted = set(map(words, names))
@@ -195,69 +248,6 @@ def _qualtrics_rows(header: Row, opening: list[Row]) -> int:
     return int(any(QUALTRICS_LABELS.get(key(name)) == key(label) for name, label in pairs))
 
 
-def _fill(table: Table, body: Iterator[tuple[int, Row]], measured: list[int]) -> None:
-    path, data, size = table.path, table.data, len(table.header)
-    width = 1 + max(place for place, cell in enumerate(table.header) if text(cell))
-    taken = sorted(set(table.places.values()))
-    take = itemgetter(*taken) if len(taken) > 1 else itemgetter(slice(1))
-    leave_out, row_names = set(data.leave_out), data.row_names
-    numbers: list[int] = []
-    flat: list[Any] = []
-    longer: list[Row] = []
-    for number, row in body:
-        if type(row) is formats.Spanning and number not in data.keep_rows:
-            _require_one_row(table, number, row, measured)
-        if row_names:
-            row = row[1:]
-        if len(row) != size or size < 2 or not text(row[1]) or number in leave_out:
-            if not any(map(text, row)):
-                continue
-            if number in leave_out:
-                table.left_out += 1
-                leave_out.remove(number)
-                continue
-            if width > 1 and _is_note(row, apart=bool(numbers) and number > numbers[-1] + 1):
-                table.notes += 1
-                continue
-            _require_no_shift(table, number, row, width, all_longer=len(longer) == len(numbers))
-            if len(row) > size:
-                longer.append(row[:2])
-            row = [*row, *[""] * (size - len(row))]
-        flat += take(row)
-        numbers.append(number)
-        if len(numbers) > MAX_ROWS:
-            raise Refusal(f"{path} is past the limit of {MAX_ROWS:,} rows.")
-    if leave_out:
-        raise Refusal(f"{path} has no data in row {min(leave_out)}. Take it off the rows left out.")
-    if not numbers:
-        raise Absent(f"{path} has column names but no cases.")
-    if len(longer) == len(numbers) and row_names is None and _has_row_names(table, longer):
-        raise Refusal(
-            f"{path}, row {numbers[0]}: every row has one cell more than the header, so the "
-            "columns may be shifted. If each starts with a row name, as from R, pass "
-            f"{data.advice('row_names', True)}; if each only ends in a separator, "
-            f"{data.advice('row_names', False)}."
-        )
-    table.rows = np.array(numbers, np.intp)
-    by_place = {place: flat[k :: len(taken)] for k, place in enumerate(taken)}
-    table.cells = {name: by_place[place] for name, place in table.places.items()}
-
-
-def _require_no_shift(table: Table, number: int, row: Row, width: int, *, all_longer: bool) -> None:
-    data, size = table.data, len(table.header)
-    if len(row) > size and any(map(text, row[size:])):
-        remedy = "Quote any value that holds a separator"
-        if all_longer:
-            remedy += f"; if each row starts with its name, pass {data.advice('row_names', True)}"
-    elif data.separator == " " and data.as_shown and len(row) - (not row[-1]) < width:
-        remedy = "Spaces do not show which is blank, so write NA for it"
-    else:
-        return
-    raise Refusal(
-        f"{table.path}, row {number}: {len(row)} cells under {size} column names. {remedy}."
-    )
-
-
 def _is_note(row: Row, *, apart: bool) -> bool:
     """Whether a row's only cell is a comment, a rule or a footnote, and not a case's id."""
     cell = text(row[0])
@@ -268,54 +258,5 @@ def _is_note(row: Row, *, apart: bool) -> bool:
     return " " in cell and (apart or len(row) == 1)
 
 
-def _require_one_row(table: Table, number: int, row: Row, measured: list[int]) -> None:
-    """A note may run over several lines, but those lines do not look like rows of the table."""
-    separator, shift = table.data.separator or ",", bool(table.data.row_names)
-    lines = [line.split(separator)[shift:] for line in separator.join(row).splitlines()]
-    full = [line for line in lines if len(line) >= len(table.header)]
-    exact = len(lines) > 2 and all(len(line) == len(table.header) for line in lines)
-    numeric = sum(any(is_number(line[place]) for place in measured) for line in full)
-    if numeric > 1 or (exact and separator != ","):
-        raise Refusal(
-            f"{table.path}, row {number}: a stray quote swallows the next {len(lines) - 1} "
-            "line(s), which look like rows. Remove the quote; if it is all one row, pass "
-            f"{table.data.advice('keep_rows', [number])}."
-        )
-
-
-def _has_row_names(table: Table, rows: list[Row]) -> bool:
-    """Whether the ids seem to stand one column too far right, or a count stands under no id."""
-    first, second = ([text(row[place]) for row in rows] for place in (0, 1))
-
-    def counts(cells: list[str]) -> bool:
-        whole = all(map(str.isdecimal, cells))
-        return whole and all(float(a) < float(b) for a, b in pairwise(cells))
-
-    if len(rows) < 2 or len(set(first)) < len(first):
-        return False
-    is_id = table.places.get(table.data.id or "") == 0 or _ID.search(words(table.header[0]))
-    names = len(set(second)) == len(second) and not any(map(is_number, second))
-    return counts(second) or (counts(first) and not is_id) or (names and all(map(is_number, first)))
-
-
-def _complete_sheet(table: Table, source: Source, measured: list[int]) -> None:
-    """Repeat merged labels, show percent cells as such, and mark formulas that have no value."""
-    if not (source.merged or source.unsaved or source.percent):
-        return
-    position = {row: at for at, row in enumerate(table.rows.tolist())}
-    names = {place: name for name, place in table.places.items() if name != FIRST}
-    for (top, place), (bottom, _) in source.merged:
-        if place in names and place not in measured and top in position:
-            cells = table.cells[names[place]]
-            for row in filter(position.__contains__, range(top, bottom + 1)):
-                cells[position[row]] = cells[position[top]]
-    for row, place in source.percent if table.data.as_shown else []:
-        if place in names and row in position:
-            cells, at = table.cells[names[place]], position[row]
-            if type(cells[at]) is float:
-                cells[at] = f"{100 * cells[at]:.15g}%"
-    for row, place in source.unsaved:
-        if place in names and row in position:
-            if place not in measured:
-                raise Refusal(f"{table.where(names[place], position[row])} holds {NO_VALUE}")
-            table.cells[names[place]][position[row]] = UNSAVED  # harmless in a row that is not used
+def _counts_up(cells: list[str]) -> bool:
+    return all(map(str.isdecimal, cells)) and all(float(a) < float(b) for a, b in pairwise(cells))

@@ -55,10 +55,7 @@ def settings(options: Namespace) -> dict[str, Any]:
     for key in given.keys() & {"file", "followup_file"}:
         files = given[key] if isinstance(given[key], list) else [given[key]]
         if len(files) > 1:
-            raise Refusal(
-                "A file's option is given twice. For waves in two files, give the first with "
-                "--data and the second with --followup-data."
-            )
+            raise Refusal("A file's option is given twice. A second file takes --followup-data.")
         given[key] = str(files[0])
     for key in given.keys() & {"baseline", "followup"}:
         given[key] = _single(given[key])

@@ -18,9 +18,8 @@ import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
 from twowave.analysis import describe, soundness
-from twowave.cohorts import cohort as cohorts
 from twowave.cohorts import frames, reader, screen
-from twowave.cohorts.reader import Waves
+from twowave.cohorts.cohort import Waves
 from twowave.commands import file_options
 from twowave.core import library
 from twowave.core.forecasts.ordinal import PILE, Ordinal
@@ -184,8 +183,8 @@ def _read_frame(frame: bytes, typed: Data, choices: Choices) -> Waves:
             waves = reader.read(Path(scratch), typed, choices.declared)
         except Refusal as refusal:
             raise Refusal(str(refusal).replace(str(path), str(FRAME))) from None
-    origins = {name: (FRAME, column, rows) for name, (_, column, rows) in waves.origins.items()}
-    return replace(waves, path=FRAME, origins=origins)
+    origins = {name: replace(origin, path=FRAME) for name, origin in waves.origins.items()}
+    return replace(waves, origins=origins)
 
 
 def _recorded(typed: Data, waves: Waves | None) -> Data:
@@ -228,7 +227,7 @@ def _account(plan: CohortPlan, waves: Waves | None) -> list[str]:
     """How the rows became cases. Nothing here shows how the two waves relate."""
     if waves is None:
         return ["There is no data yet. The plan can be locked now, and the data attached later."]
-    flow = cohorts.count(waves)
+    flow = waves.flow
     width = len(f"{flow.rows:,}")
     lines = [
         f" {'-' if within else ' '} {n:>{width},} {words}" for within, words, n in flow.lines()
@@ -252,8 +251,8 @@ def _account(plan: CohortPlan, waves: Waves | None) -> list[str]:
 def _plan_text(folder: Path, data: Data, choices: Choices, waves: Waves | None, why: str) -> str:
     environment = Environment(undefined=StrictUndefined, keep_trailing_newline=True)
     environment.filters["yaml"] = _scalar
-    labels = Labels.of(data, choices.unit or (waves.unit if waves else ""))
-    flow, usual = cohorts.count(waves) if waves else None, Ordinal()
+    labels = Labels.of(data, choices.unit or (waves.data.value_unit if waves else "") or "")
+    flow, usual = waves.flow if waves else None, Ordinal()
     given = {key: value for key, value in msgspec.to_builtins(data).items() if key != "missing"}
     values = msgspec.structs.asdict(choices) | msgspec.structs.asdict(labels)
     return environment.from_string(TEMPLATE.read_text("utf-8")).render(

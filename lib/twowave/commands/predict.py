@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from twowave.analysis import soundness
 from twowave.analysis.run import Run
 from twowave.cohorts import reader, screen
-from twowave.cohorts.reader import Waves
+from twowave.cohorts.cohort import Waves
 from twowave.commands import file_options
 from twowave.core.cases import Cases, as_columns
 from twowave.core.prediction import predictions

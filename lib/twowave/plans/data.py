@@ -9,7 +9,7 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta, field
 from msgspec.structs import asdict
 
-from twowave.errors import quoted
+from twowave.errors import Refusal, quoted
 from twowave.plans.documents import Record
 
 # Each file's own settings, with what their options take and say. The second's are followup_KEY.
@@ -28,6 +28,20 @@ _OF_BOTH = (*PER_FILE, *(f"followup_{key}" for key in PER_FILE), "followup_id")
 # Row numbers, and the keys that only say how a file is saved, mean nothing in another file.
 ROWS = tuple(key for key in _OF_BOTH if key.endswith(("leave_out", "keep_rows")))
 READING = tuple(key for key in _OF_BOTH if key not in ROWS)
+
+# When a setting is the way out of a refusal, if it is not the only one.
+_APPLIES_IF = {
+    "missing": "it means missing",
+    "keep": "it is real",
+    "leave_out": "the row is no case",
+    "keep_rows": "the row is right as it stands",
+    "skip_rows": "the row is part of the header",
+    "row_names": "each row starts with its name, as from R",
+    "later": "it is yet to be measured",
+    "numbers": "the column holds numbers",
+    "categories": "the column holds categories",
+    "value_unit": "all values are in that unit",
+}
 
 _Character = Annotated[str, Meta(min_length=1, max_length=1)]
 _Row = Annotated[int, Meta(ge=1)]
@@ -136,8 +150,15 @@ class Data(Record, frozen=True, kw_only=True):
     def second(self) -> "Data":
         """The same plan, with the follow-up file's own settings in place of the first's."""
         own = {key: getattr(self, f"followup_{key}") for key in PER_FILE}
-        own["id"] = self.followup_id or self.id
+        own |= {"id": self.followup_id or self.id, "cluster": None}
         return _Second(**asdict(self) | own)
+
+    def refusal(self, fault: str, **ways_out: object) -> Refusal:
+        """A fault, followed by each setting that would answer it."""
+        for key, value in ways_out.items():
+            opening = f"If {_APPLIES_IF[key]}, pass" if key in _APPLIES_IF else "Pass"
+            fault += f" {opening} {self.advice(key, value)}."
+        return Refusal(fault)
 
     def advice(self, key: str, value: object) -> str:
         """A setting in both its spellings, since `new` and `run` show the same messages."""

@@ -11,8 +11,7 @@ from scipy.special import ndtr
 from twowave.analysis import forecasting
 from twowave.analysis.provenance import Provenance
 from twowave.analysis.run import Run
-from twowave.cohorts.cohort import Cohort
-from twowave.cohorts.reader import Waves
+from twowave.cohorts.cohort import Cohort, Waves
 from twowave.core.arguments import Floats
 from twowave.core.scores import FEW_VALUES
 from twowave.errors import Refusal
