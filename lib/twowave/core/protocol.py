@@ -45,9 +45,6 @@ class Refit(Protocol):
     def __call__(self, weights: Floats) -> Scorable:
         """Every case's distribution, for each row of weights."""
 
-    def nests(self, other: "Refit") -> bool:
-        """Whether `other` is this forecast with some coefficients held fixed."""
-
     def pull(self, score: Callable[[Scorable], Floats]) -> Floats:
         """Roughly how the mean score changes when each case leaves the fit."""
 

@@ -58,10 +58,8 @@ def reliability(run: Run) -> None:
     """Only for yes/no answers and short scales, whose intervals would say little."""
     if not (run.about.few_values and run.diagnostics.reliability):
         return
-    two = len(run.about.crossed.columns) == 2
-    event = (
-        f"a follow-up of {run.about.crossed.columns[1]}" if two else "a follow-up above each value"
-    )
+    answers = run.about.crossed.columns
+    event = f"a follow-up of {answers[1]}" if len(answers) == 2 else "a follow-up above each value"
     caption = (
         f"The held-out probability of {event}, against how often that came. Forecasts are pooled "
         "in tenths of probability, and a larger mark holds more cases. The line is the ideal."
@@ -100,12 +98,8 @@ def differences(run: Run) -> None:
     )
     alt = f"Scatter plot of {name} against {labels.baseline}, around a line at zero."
     with figure("differences", "primary", caption + _dots(run), alt=alt, height=2.4) as ax:
-        options: dict[str, Any] = {
-            "styles": marks.styles(run.forecasts),
-            "labels": labels,
-            "ax": ax,
-        }
-        plots.differences(run.cohort.baseline, primary, c.first, c.second, score=c.score, **options)
+        x, pair, styles = run.cohort.baseline, (c.first, c.second), marks.styles(run.forecasts)
+        plots.differences(x, primary, *pair, score=c.score, styles=styles, labels=labels, ax=ax)
 
 
 def bootstrap(run: Run) -> None:
@@ -167,8 +161,5 @@ def row_heights(groups: Sequence[Sequence[Any]]) -> list[float]:
 def _dots(run: Run) -> str:
     if len(run.cohort) > marks.MOST_POINTS:
         return " With so many cases, a dot stands for those near it, darker for more."
-    return (
-        " A larger dot holds more cases."
-        if marks.overlap(run.cohort.baseline, run.cohort.followup)
-        else ""
-    )
+    overlap = marks.overlap(run.cohort.baseline, run.cohort.followup)
+    return " A larger dot holds more cases." if overlap else ""

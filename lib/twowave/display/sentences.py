@@ -23,6 +23,6 @@ def accounts(run: Run) -> None:
     """Display each forecast's own account of its method, once for those that share one."""
     names: dict[str, list[str]] = {}
     for name, forecast in run.forecasts.items():
-        names.setdefault(forecast.method.strip(), []).append(label(name))
+        names.setdefault(str(forecast.method).strip(), []).append(label(name))
     for account, sharing in names.items():
         display(Markdown(f"**{capital(listing(sharing))}.** {account}"))

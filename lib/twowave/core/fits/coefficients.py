@@ -26,12 +26,11 @@ class Coefficients:
         self.names = ["intercept", *terms]
         design = np.array(list(terms.values()), np.float64).reshape(-1, len(cases))
         fit = LeastSquares(design, bounds.on_scale(cases.followup) - known)
-        basis = np.vstack([np.full(len(cases), len(cases) ** -0.5), fit.basis])
-        to_terms = np.zeros((len(self.names), len(basis)))
+        to_terms = np.zeros((len(self.names), len(fit.span)))
         to_terms[0] = [len(cases) ** -0.5, *-(fit.rotation @ (fit.origin + fit.centre))[:, 0]]
         to_terms[1:, 1:] = fit.rotation.T
-        self.values = to_terms @ (basis @ fit.target)
-        self.moves = to_terms @ _moves(fit, basis, cases)
+        self.values = to_terms @ (fit.span @ fit.target)
+        self.moves = to_terms @ _moves(fit, cases)
 
     def terms(self) -> dict[str, Estimate]:
         return dict(zip(self.names, map(Estimate, self.values, self.moves), strict=True))
@@ -42,9 +41,9 @@ class Coefficients:
         return Estimate(known.mean() + typical @ self.values, typical @ self.moves)
 
 
-def _moves(fit: LeastSquares, basis: Floats, cases: Cases) -> Floats:
+def _moves(fit: LeastSquares, cases: Cases) -> Floats:
     """Without unit g, the weights on an orthonormal basis Q move by -(I - Q_g Q_g')⁻¹ Q_g e_g."""
-    units = cases.units
+    units, basis = cases.units, fit.span
     if cases.clusters is None or units.max() >= MANY_CLUSTERS:
         left_out = fit.errors / np.maximum(fit.free, FRAGILE)
         return -np.array([np.bincount(units, row * left_out) for row in basis], np.float64)

@@ -13,7 +13,7 @@ from twowave.core.fits.least_squares import LeastSquares, PairResiduals
 from twowave.core.fits.scaled import Scaled
 from twowave.core.fits.shifted import Shifted
 from twowave.core.fits.spread import Spread
-from twowave.core.protocol import Fitted, Refit, Scorable, summary
+from twowave.core.protocol import Fitted, Scorable, summary
 from twowave.core.scores import Distributions
 
 
@@ -38,11 +38,6 @@ class Regression(Fitted):
         self.spread = None if own.spread is None else Spread(own.spread)
         self.width = 1 if self.shifted else len(scaled)
         self.coefficients = len(self.fit.basis) + (self.spread is not None)
-
-    def centre(self, new: Cases) -> Floats:
-        """m itself, in the measure's unit."""
-        terms = self.terms(self.scaled, new)
-        return self.scaled.off_scale(terms.known + self.fit.at(terms.design))
 
     def __call__(self, new: Cases) -> Floats:
         terms = self.terms(self.scaled, new)
@@ -108,13 +103,6 @@ class WeightedRefit:
         sizes = self.model.spread.fit(errors, weights) if self.model.spread else 1.0
         found = Distributions.weighted(errors / sizes, weights, keep_order=True)
         return Shifted(self.model.scaled, found, centre, sizes)
-
-    def nests(self, other: Refit) -> bool:
-        if not isinstance(other, WeightedRefit) or (other.model.spread and not self.model.spread):
-            return False
-        gap = other.fit.errors - self.fit.errors
-        beyond = gap - (self.fit.span @ gap) @ self.fit.span
-        return bool(np.abs(beyond).max() <= 1e-6 * np.abs(other.fit.errors).max())
 
     def pull(self, score: Callable[[Scorable], Floats]) -> Floats:
         """Without case i the fit moves by -h_ji r_i at each j. Times the score's gradient."""
