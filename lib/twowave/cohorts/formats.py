@@ -229,10 +229,8 @@ def _sheet(path: Path, data: Data, book: CalamineWorkbook, name: str) -> Source 
     if stray := _stray(xml):
         fault = f"{path}, sheet {name!r}: cell {stray} lies far from the rest, too far to read."
         others = [other for other in book.sheet_names if other != name]
-        raise data.refusal(
-            f"{fault} Delete it, or name the data's sheet.",
-            **{"sheet": others[0]} if others else {},
-        )
+        ways_out = {"sheet": others[0]} if others else {}
+        raise data.refusal(f"{fault} Delete it, or name the data's sheet.", **ways_out)
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         ranges = sheet.merged_cell_ranges

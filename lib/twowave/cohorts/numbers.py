@@ -77,12 +77,13 @@ def read(
         if ways.keys() & {"missing", "value_unit"}:  # the cell is an odd one out
             ways |= ways_out(places[good])
         cell = written[good].strip()
-        shown = "" if cell == UNSAVED else f"{cell if len(cell) <= 40 else cell[:40] + '…'!r}, "
-        raise data.refusal(f"{where(places[good])} holds {shown}{cause}", **ways)
+        shown = cell if len(cell) <= 40 else cell[:40] + "…"
+        fault = NO_VALUE if cell == UNSAVED else f"{shown!r}, {cause}"
+        raise data.refusal(f"{where(places[good])} holds {fault}", **ways)
     values[places] = parsed
     if mark == "," and (ticked := _ticked(written, values, data)):
         place = where(places[written.index(ticked[0])])
-        fault = f"{place} holds {ticked[0]!r}, which may be two ticked answers, and so no number."
+        fault = f"{place} holds {ticked[0]!r}, which may be two ticked answers, not a real decimal."
         raise data.refusal(fault, missing=ticked, keep=ticked[:1])
     if (huge := np.abs(values) > MAX_MAGNITUDE).any():
         raise Refusal(f"{where(int(huge.argmax()))} is past the limit of ±{MAX_MAGNITUDE:g}.")

@@ -210,16 +210,13 @@ def _no_such_column(path: Path, data: Data, names: Names, seen: Sequence[Row]) -
     header = max(seen, key=lambda row: (len(wanted & set(map(words, row))), sum(map(bool, row))))
     present = [" ".join(text(cell).split()) for cell in header if text(cell)]
     name = next(name for name in names if words(name) not in map(words, present))
+    if name == data.followup and any(words(name) in map(words, row) for row in seen):
+        remedy = "name the workbook again with --followup-data (in a plan, `followup_file`)"
+        return f"{path} has {name!r}, but not beside {data.baseline!r}. For two sheets, {remedy}."
     hint = suggest(name, (cell for cell in present if words(cell) not in wanted))
-    is_header = bool(wanted & set(map(words, present)))  # and so is safe to quote
-    if not hint and is_header:
+    if not hint and wanted & set(map(words, present)):  # it is the header, and so safe to quote
         hint = f" Its columns are {some(present, 30)}."
     hint = hint or " Columns are parted by commas, semicolons, tabs or bars, under a row of names."
-    if name == data.followup and any(words(name) in map(words, row) for row in seen):
-        return (
-            f"{path} has no column {name!r} beside {data.baseline!r}. If it is on another sheet, "
-            "name the workbook again with --followup-data (in a plan, `followup_file` under data)."
-        )
     if name == data.id and data.prefix:
         hint += f" Name this file's id with {data.advice('followup_id', 'COL')}."
     if name in (data.baseline, data.followup) and not data.wave:
@@ -230,10 +227,8 @@ def _no_such_column(path: Path, data: Data, names: Names, seen: Sequence[Row]) -
 
 
 def _place(path: Path, header: Row, name: str) -> int | None:
-    alike = [
-        place for place, cell in enumerate(header) if words(cell) == words(name) and text(cell)
-    ]
-    matches = [place for place in alike if text(header[place]) == name] or alike
+    alike = [at for at, cell in enumerate(header) if text(cell) and words(cell) == words(name)]
+    matches = [at for at in alike if text(header[at]) == name] or alike
     if len(matches) > 1:
         raise Refusal(f"{path} has {len(matches)} columns named {name!r}. Rename all but one.")
     return matches[0] if matches else None
@@ -251,11 +246,9 @@ def _qualtrics_rows(header: Row, opening: list[Row]) -> int:
 def _is_note(row: Row, *, apart: bool) -> bool:
     """Whether a row's only cell is a comment, a rule or a footnote, and not a case's id."""
     cell = text(row[0])
-    if any(map(text, row[1:])):
-        return False
-    if cell.startswith("#") or not any(character.isalnum() for character in cell):
-        return True
-    return " " in cell and (apart or len(row) == 1)
+    comment_or_rule = cell.startswith("#") or not any(map(str.isalnum, cell))
+    footnote = " " in cell and (apart or len(row) == 1)
+    return (comment_or_rule or footnote) and not any(map(text, row[1:]))
 
 
 def _counts_up(cells: list[str]) -> bool:
