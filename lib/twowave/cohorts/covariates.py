@@ -141,7 +141,7 @@ def _values(file: Visits, name: str, column: Column, *, prediction: bool) -> NDA
         sample = list(islice(texts, 2000))
         stated = cells.words(name) in map(cells.words, data.categories)
         if data.as_shown and not stated and sample and all(map(numbers.DATE.fullmatch, sample)):
-            fault = f"{column} holds dates. To count in elapsed days, write them as 2024-03-08."
+            fault = f"{column} holds dates, which can count as days if written as 2024-03-08."
             raise data.refusal(fault, numbers=[name], categories=[name])
         # A few new cases may all be at labelled values, so the cohort says what their column is.
         labelled = column.labels and not file.new and str not in map(type, held)

@@ -38,7 +38,7 @@ _APPLIES_IF = {
     "skip_rows": "the row is part of the header",
     "row_names": "each row starts with its name, as from R",
     "later": "it is yet to be measured",
-    "numbers": "the column holds numbers",
+    "numbers": "you mean elapsed days",
     "categories": "the column holds categories",
     "value_unit": "all values are in that unit",
 }
