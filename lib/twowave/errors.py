@@ -3,12 +3,24 @@
 import re
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class Refusal(ValueError):  # noqa: N818
     """A guard or an input check said no. The message names the cause."""
+
+
+@contextmanager
+def refusing_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:  # no fault: whoever reads the output has had enough
+        raise
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+        raise Refusal(cause) from None
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

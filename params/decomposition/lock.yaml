@@ -76,7 +76,7 @@ code_sha256:
   lib/twowave/core/prediction.py: "71e798b5467325f71e31842e826a2fad074135d549ed3ad7e67a029d66e571cb"
   lib/twowave/core/protocol.py: "f602aace4cef99a6354dd386f7f03a0da5d518eaa7b969547b0f36df60e3c97f"
   lib/twowave/core/scores.py: "ebabfc7f46155f688d9616ab89b39726008f831f9e1205aa50c5120d4d11d9ba"
-  lib/twowave/plans/plan.py: "705e49ec1a0541d9e63e77d2d9459ac2c9eb94aac4dfcebdbf0f9b006f1b4584"
+  lib/twowave/plans/plan.py: "47864fce09a40d1d97015eb847a84f38acfef6cf7b1dcbad47eceb7f1e4f4540"
   lib/twowave/study/benchmark.py: "4026d78cc11ac0a802d1629b0385964faaaa82891879c0589eece6edf0b867b1"
   lib/twowave/study/checked.py: "06540e087ccf10b3aaba96fd3eae4f14d52db25c99aca750cd62f50c977c0150"
   lib/twowave/study/inputs.py: "1259dc21386dcba35491c26a08702a8fa92f3eee93ae4f9e701e706489325469"

@@ -160,3 +160,24 @@ def test_a_plans_result_does_not_make_a_page_beside_it_the_plans(folder):
     scored(plan := locked(folder.path, people()))
     (plan.parent / "rendered/trial/report.html").write_text("mine")
     assert "report.html was not written by this plan" in folder.refuses("run", plan)
+
+
+def test_each_caveat_is_printed_after_the_verdict(folder):
+    people().to_csv(folder / "data.csv", index=False)
+    assert new(folder / "trial", folder / "data.csv") == 0
+    folder.edit("trial/plan.yaml", "seed: 1", "seed: 1\ntie: 0.5")
+    assert command("lock", folder / "trial/plan.yaml") == 0
+    _, verdict, *after = folder.run("run", "trial/plan.yaml").splitlines()
+    caveats = result(folder / "trial/rendered/trial")["caveats"]
+    assert caveats and "->" in verdict and [line.strip() for line in after] == caveats
+
+
+@pytest.mark.parametrize("step", [twowave.lock, twowave.run])
+def test_a_file_that_cannot_be_read_is_a_value_error(tmp_path, monkeypatch, step):
+    def denied(path, *_, **__):
+        raise PermissionError(13, "Permission denied", str(path))
+
+    plan = locked(tmp_path, people())
+    monkeypatch.setattr(type(plan), "read_text", denied)
+    with pytest.raises(ValueError, match=r"plan\.yaml: Permission denied"):
+        step(plan)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from bs4 import BeautifulSoup
 from msgspec.structs import replace
 
 from twowave import __version__
@@ -19,6 +20,8 @@ from twowave.plans import amendments, documents, guards, locks
 from twowave.plans.data import READING, Data
 from twowave.plans.locks import History, Lock, Relock
 from twowave.plans.plan import CohortPlan
+from twowave.results import ownership
+from twowave.results.result import Result
 
 Hashes = tuple[str, dict[str, str]]  # of a plan, and of its inputs
 
@@ -65,6 +68,46 @@ def continued(since: "Since", new: Lock, reason: str, decision: list[str]) -> Lo
     new = replace(new, amendments=[*old.amendments, *map(since.counted, changes)], history=history)
     return new.with_history(
         statement_sha256=past.statement_sha256, unpinned=[*past.unpinned, *late]
+    )
+
+
+def recovered(file: Path, new: Lock, result: Result | None) -> Lock | None:
+    """A lost lock, from the fullest record that it left. None if it left nothing."""
+    private = locks.beside(file, locks.PRIVATE)
+    cases = locks.file_sha256(private) if private.is_file() else ""
+    copy = pins.load(private)[1] if cases else None
+    records = [copy.with_history(cases_sha256=cases)] if copy else []
+    records += [_lock_of(result, new)] if result else []
+    if records:
+        return max(records, key=lambda each: (len(each.amendments), len(each.history.steps)))
+    statement = locks.beside(file, locks.STATEMENT)
+    html = statement.read_text("utf-8", "replace") if statement.is_file() else ""
+    if not (cases or locks.STATEMENT_MARK in html):
+        return None
+    stated = BeautifulSoup(html if locks.STATEMENT_MARK in html else "", "html.parser")
+    hashes = [found.text for found in stated.select("code.hash")]
+    # The statement of an amended plan does not show the plan as it was first locked.
+    text = stated.pre.text.removeprefix("\n") if stated.pre and "Amended (" not in html else ""
+    settings = amendments.settings(documents.parse(text, CohortPlan, file)) if text else {}
+    steps = ["An earlier lock was lost, and with it the order of the steps until then."]
+    return replace(
+        new,
+        plan_sha256=locks.sha256(text) if text else "",
+        input_sha256={name: sha for name, sha in new.input_sha256.items() if sha in hashes},
+        history=History(steps, cases_sha256=cases, settings=settings),
+    )
+
+
+def _lock_of(result: Result, new: Lock) -> Lock:
+    entries = msgspec.to_builtins([entry for entry in result.amendments if "before" in entry])
+    for change in (change for entry in entries for change in entry.get("changes") or []):
+        change |= {side: json.dumps(change[side], ensure_ascii=False) for side in ("old", "new")}
+    return replace(
+        new,
+        plan_sha256=result.hashes["plan"],
+        input_sha256=ownership.inputs_of(result),
+        amendments=msgspec.convert(entries, list[Relock]),
+        history=result.history or History(),
     )
 
 

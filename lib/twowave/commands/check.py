@@ -51,11 +51,7 @@ def _against_the_lock(file: Path, folder: Path) -> Iterator[Finding]:
     lock, plan = locks.load(file, locks.Lock), plans.load(file)
 
     def held(path: Path, same: bool, note: str = "the lock") -> Finding:
-        return (
-            Finding(path, AGREES, f"with {note}")
-            if same
-            else Finding(path, DIFFERS, f"from {note}")
-        )
+        return Finding(path, AGREES if same else DIFFERS, f"{'with' if same else 'from'} {note}")
 
     amended = f", which records {len(lock.amendments)} amendment(s)" if lock.amendments else ""
     yield held(file, locks.plan_sha256(file) == lock.plan_sha256, locks.beside(file).name + amended)
@@ -75,7 +71,7 @@ def _against_the_lock(file: Path, folder: Path) -> Iterator[Finding]:
             yield Finding(path, PARTLY, "it belongs to another lock, and was not used")
     if not (stored := read_if_there(folder)):
         return
-    path, release = folder / "result.json", comparing.release(stored)
+    path, release = folder / "result.json", stored.release
     pinned = {"plan": lock.plan_sha256, **lock.input_sha256}
     if any(stored.hashes.get(name) != sha for name, sha in pinned.items()):
         yield Finding(path, DIFFERS, "it was made from another plan or data than the lock's")
@@ -92,7 +88,7 @@ def _unrun(folder: Path, why: str) -> Iterator[Finding]:
     if not (stored := read_if_there(folder)):
         return
     audit, page = folder / "audit.csv", folder / "report.html"
-    if audit.is_file() and locks.matches(audit, stored.hashes.get(audit.name)):
+    if stored.vouches_for(audit):
         yield Finding(audit, PARTLY, "it has the hash in result.json")
     elif audit.is_file():
         yield Finding(audit, DIFFERS, "from its hash in result.json")

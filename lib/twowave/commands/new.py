@@ -1,6 +1,5 @@
 """twowave new"""
 
-import json
 import os
 import re
 import tempfile
@@ -15,7 +14,6 @@ from typing import Any
 import msgspec
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, StrictUndefined
 
 from twowave.analysis import describe, soundness
 from twowave.cohorts import frames, reader, screen
@@ -23,14 +21,13 @@ from twowave.cohorts.cohort import Waves
 from twowave.commands import file_options
 from twowave.core import library
 from twowave.core.forecasts.ordinal import PILE, Ordinal
-from twowave.errors import Refusal, listing
+from twowave.errors import Refusal, refusing_os_errors
 from twowave.plans import documents, guards, locks
 from twowave.plans.data import READING, Data
 from twowave.plans.plan import CohortPlan, Labels
 from twowave.results.publishing import publish
-from twowave.running import jobs
+from twowave.running import forms, jobs
 
-TEMPLATE = Path(__file__).with_name("plan.yaml.j2")
 NOTEBOOK = "report.ipynb"
 FRAME = Path("The frame")  # what messages call it
 FEWEST_PILED = 4
@@ -99,10 +96,8 @@ def new(
         keys["file"] = os.fspath(data)
     else:
         raise Refusal(f"data must be a DataFrame or a file's path, not a {type(data).__name__}.")
-    try:
+    with refusing_os_errors():
         plan, waves, _ = _write(Path(folder), file_options.for_new_plan(keys), choices, content)
-    except OSError as error:
-        raise Refusal(str(error)) from None
     for sentence in soundness.wild(plan, waves) if waves else []:
         warnings.warn(sentence, stacklevel=2)
     return Path(folder, "plan.yaml")
@@ -112,16 +107,9 @@ def main(options: Namespace) -> int:
     choices = Choices(**{key: getattr(options, key) for key in Choices.__struct_fields__})
     typed = file_options.for_new_plan(file_options.settings(options))
     plan, waves, why = _write(options.folder, typed, choices)
-    print(*_account(plan, waves), sep="\n")
-    if why:
-        print(f"The primary contrast is ordinal, because {why}.")
-    elif not (waves or choices.measure):
-        print("The primary contrast is least squares. For yes/no answers, a short scale or counts,")
-        print("start again with --measure ordinal.")
-    if not why and choices.floor is None and choices.ceiling is None:
-        print("No floor or ceiling is declared. If the measure has one, add it to the plan now.")
-    file = options.folder / "plan.yaml"
-    print(f"Wrote {file}. Read it, edit it, then: {locks.command('lock', file)}")
+    wild = soundness.wild(plan, waves) if waves else []
+    found = {"plan": plan, "waves": waves, "why": why, "wild": wild}
+    print(forms.fill("commands/new.txt.j2", found, options=options, np=np, set=set), end="")
     return 0
 
 
@@ -223,40 +211,13 @@ def _why_ordinal(choices: Choices, typed: Data, waves: Waves | None) -> str:
     return ""
 
 
-def _account(plan: CohortPlan, waves: Waves | None) -> list[str]:
-    """How the rows became cases. Nothing here shows how the two waves relate."""
-    if waves is None:
-        return ["There is no data yet. The plan can be locked now, and the data attached later."]
-    flow = waves.flow
-    width = len(f"{flow.rows:,}")
-    lines = [
-        f" {'-' if within else ' '} {n:>{width},} {words}" for within, words, n in flow.lines()
-    ]
-    if not flow.analysed:
-        lines.append("No outcome is in yet. Lock the plan now, and attach them later.")
-    if not np.isnan(waves.baseline).all():
-        ends = np.nanmin(waves.baseline), np.nanmax(waves.baseline)
-        lines.append("The baseline runs from {:.7g} to {:.7g}.".format(*ends))
-    for name, values in waves.columns.items():
-        if any(name == entry.by for entry in plan.named):
-            kind = "a group"
-        elif values.dtype == object:
-            kind = f"{len(set(values) - {''}):,} categories"
-        else:
-            kind = "a number; if it is a category, add --category"
-        lines.append(f"{name} is read as {kind}.")
-    return lines + soundness.wild(plan, waves)
-
-
 def _plan_text(folder: Path, data: Data, choices: Choices, waves: Waves | None, why: str) -> str:
-    environment = Environment(undefined=StrictUndefined, keep_trailing_newline=True)
-    environment.filters["yaml"] = _scalar
     labels = Labels.of(data, choices.unit or (waves.data.value_unit if waves else "") or "")
     flow, usual = waves.flow if waves else None, Ordinal()
     given = {key: value for key, value in msgspec.to_builtins(data).items() if key != "missing"}
-    values = msgspec.structs.asdict(choices) | msgspec.structs.asdict(labels)
-    return environment.from_string(TEMPLATE.read_text("utf-8")).render(
-        values,
+    return forms.fill(
+        "commands/plan.yaml.j2",
+        msgspec.structs.asdict(choices) | msgspec.structs.asdict(labels),
         format_version=documents.FORMAT_VERSION,
         name=re.sub(r"[^\w-]+", "-", folder.resolve().name).strip("-")[:64] or "cohort",
         data=data,
@@ -266,12 +227,5 @@ def _plan_text(folder: Path, data: Data, choices: Choices, waves: Waves | None, 
         ordinal={key: getattr(usual, key) for key in ("folds_above", "folds", "most_values")},
         large=bool(flow and (flow.analysed or flow.no_followup) > library.LARGE),
         library=library,
-        listing=listing,
         notebook=choices.notebook and NOTEBOOK,
     )
-
-
-def _scalar(value: object) -> str:
-    """JSON is YAML, as long as nothing unprintable is left bare."""
-    written = json.dumps(value, ensure_ascii=False)
-    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in written)

@@ -8,7 +8,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from twowave.errors import Refusal
+from twowave.errors import Refusal, refusing_os_errors
 from twowave.plans import locks
 from twowave.results import ownership
 from twowave.results.publishing import publish
@@ -29,9 +29,10 @@ def run(
 ) -> Result:
     """Carry out a locked plan and write its report. A plan's own notebook needs `trust`."""
     options = Options(Path(out) if out else None, sensitivity, trust)
-    planned = jobs_of([Path(plan)], options)
-    _write(planned, options)
-    return read_result([job for job in planned if not job.exploratory][-1].folder)
+    with refusing_os_errors():
+        planned = jobs_of([Path(plan)], options)
+        _write(planned, options)
+        return read_result([job for job in planned if not job.exploratory][-1].folder)
 
 
 def main(options: Namespace) -> int:

@@ -59,6 +59,10 @@ def read_text(path: Path) -> str:
         raise Refusal(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
 
 
+def load(path: Path, kind: type[T]) -> T:
+    return parse(read_text(path), kind, path)
+
+
 def parse(text: str, kind: type[T], source: object) -> T:
     return convert(content_of(text, source), kind, source)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from twowave.errors import Refusal, listing
+from twowave.errors import Refusal
 from twowave.plans import code, locks
 from twowave.plans import plan as plans
 from twowave.plans.locks import Lock
@@ -18,10 +18,9 @@ def locked_plan(plan_file: Path, lock: Lock) -> CohortPlan:
     """The plan, if it and all the files that its lock pins are there and unchanged."""
     require_plan(plan_file, lock)
     if lock.history.waiting:
-        awaited = listing(locks.AWAITED[key] for key in lock.history.waiting)
         raise Refusal(
-            f"{plan_file} is waiting for {awaited}. Once they are in the data file, attach them: "
-            f"{locks.command('lock', plan_file)}"
+            f"{plan_file} is waiting for {lock.awaited}. Once they are in the data file, attach "
+            f"them: {locks.command('lock', plan_file)}"
         )
     plan = plans.load(plan_file)
     for path in data_files(plan_file, plan):

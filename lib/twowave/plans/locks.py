@@ -11,12 +11,13 @@ import yaml
 from msgspec import field
 from msgspec.structs import replace
 
-from twowave.errors import Refusal, quoted
+from twowave.errors import Refusal, listing, quoted
 from twowave.limits import MAX_FILE_BYTES, MAX_RESAMPLES
 from twowave.plans import documents
 from twowave.plans.documents import Record
 
 PRIVATE, STATEMENT = "lock.private.npz", "statement.html"
+STATEMENT_MARK = '<body class="statement">'
 AWAITED = {"data": "the outcomes", "validation": "the validation cohort's outcomes"}
 
 
@@ -69,6 +70,10 @@ class Lock(Record, frozen=True, kw_only=True, omit_defaults=True):
     def pins_modules(self) -> bool:
         return release(self.locked_with) >= [0, 3]
 
+    @property
+    def awaited(self) -> str:
+        return listing(AWAITED[key] for key in self.history.waiting)
+
     def with_history(self, **changes: object) -> "Lock":
         return replace(self, history=replace(self.history, **changes))
 
@@ -104,7 +109,7 @@ def load(plan_file: Path, kind: type[AnyLock]) -> AnyLock:
     documents.require_exists(plan_file)
     if not path.exists():
         raise Refusal(f"{plan_file} is not locked yet. Run: {command('lock', plan_file)}")
-    return documents.parse(documents.read_text(path), kind, path)
+    return documents.load(path, kind)
 
 
 def dumps(lock: Lock) -> str:

@@ -218,4 +218,4 @@ class CohortPlan(Plan, frozen=True, kw_only=True):
 
 
 def load(path: Path) -> CohortPlan:
-    return documents.parse(documents.read_text(path), CohortPlan, path)
+    return documents.load(path, CohortPlan)

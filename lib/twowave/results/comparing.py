@@ -40,17 +40,13 @@ def differences(old: Result, new: Result) -> dict[Key, tuple[Any, Any]]:
     """Each old and new value that differs by more than another processor's rounding."""
     one, other = _meaning(old), _meaning(new)
     keys = list(one | other)
-    if release(old) != release(new):
+    if old.release != new.release:
         stored = [{(key[0], key[-1]) for key in flat} for flat in (one, other)]
         shared = stored[0] & stored[1] | {("verdict", "verdict"), ("amendments", "reason")}
         keys = [key for key in keys if (key[0], key[-1]) in shared]
         keys = [key for key in keys if key[0] in KEPT and key[-1] not in MENDED]
     pairs = {key: (one.get(key, ABSENT), other.get(key, ABSENT)) for key in keys}
     return {key: pair for key, pair in pairs.items() if not _same(*pair)}
-
-
-def release(result: Result) -> str:
-    return result.packages.get("twowave", "")
 
 
 def _same(old: Any, new: Any) -> bool:
@@ -113,22 +109,21 @@ def extras(folders: Iterable[Path], made: Container[Path]) -> Iterator[Finding]:
 
 def _compared(path: Path, content: bytes, stored: Result, fresh: Result) -> tuple[str, str]:
     """For a file whose bytes are not those of a fresh run."""
-    older = release(stored) != release(fresh)
+    older = stored.release != fresh.release
     if older and path.parent.name == "figures" and path.parent != stored.folder:
-        return PARTLY, f"twowave {release(stored)} drew other figures"
+        return PARTLY, f"twowave {stored.release} drew other figures"
     if not path.is_file():
         return DIFFERS, "it is missing"
     if path.name == "result.json":
         return _result(stored, fresh)
     if path.name in AUDITS:
-        hashed = locks.matches(path, stored.hashes.get(path.name))
-        if hashed and same_audit(path, content, older=older):
+        if stored.vouches_for(path) and same_audit(path, content, older=older):
             return AGREES, "in every value, with a fresh run"
         return DIFFERS, "from a fresh run"
     if path.name == "report.html" and (fault := misstatement(stored)):
         return DIFFERS, fault
     if older:
-        return PARTLY, f"twowave {release(stored)} made it, so only any verdict box was read"
+        return PARTLY, f"twowave {stored.release} made it, so only any verdict box was read"
     if stored.packages == fresh.packages:
         return DIFFERS, _first(path.read_bytes().splitlines(), content.splitlines())
     if path.suffix != ".html":
@@ -140,12 +135,12 @@ def _result(stored: Result, fresh: Result) -> tuple[str, str]:
     for key, (old, new) in differences(stored, fresh).items():
         if key[-1] not in AUDITS:
             return DIFFERS, f"{' / '.join(key)} is {old!r}, but a fresh run gives {new!r}"
-    older = release(stored) != release(fresh)
+    older = stored.release != fresh.release
     for name in ["history"] if older else RESTATED:
         if (stored.content.get(name) or None) != (fresh.content.get(name) or None):
             return DIFFERS, f"`{name}` is not that of a fresh run"
     if older:
-        return PARTLY, f"twowave {release(stored)} made it, so only what is locked was compared"
+        return PARTLY, f"twowave {stored.release} made it, so only what is locked was compared"
     if fresh.verdict and stored.hashes.get("figures") != figures_sha256(stored.content):
         return DIFFERS, "its figures do not have the hash that it gives"
     return AGREES, "in every figure, with a fresh run"

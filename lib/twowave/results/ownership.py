@@ -5,7 +5,7 @@ from pathlib import Path
 
 from twowave.errors import Refusal, listing
 from twowave.plans import documents
-from twowave.plans.locks import Lock, matches
+from twowave.plans.locks import Lock
 from twowave.results.result import Result, read_if_there
 
 AUDITS, EXPLORE = ("audit.csv", "development.csv"), "explore.ipynb"
@@ -37,9 +37,7 @@ def require_own(folder: Path, lock: Lock, *, locked_run: bool) -> None:
 def outdated(folder: Path, made: Container[Path]) -> list[Path]:
     """What the last run wrote, as its result or page shows, and this one does not."""
     stored, page = read_if_there(folder), folder / "report.html"
-    hashes = stored.hashes if stored else {}
-    audits = [path for name in AUDITS if (path := folder / name).is_file()]
-    written = [path for path in audits if matches(path, hashes.get(path.name))]
+    written = [folder / name for name in AUDITS if stored and stored.vouches_for(folder / name)]
     figures = folder.glob("figures/*") if page.is_file() else []
     written += [path for path in figures if holds(page, f'href="figures/{path.name}"')]
     return [path for path in written if path not in made]

@@ -141,6 +141,14 @@ class Result(Figures, kw_only=True):
         return self.public_ids
 
     @property
+    def release(self) -> str:
+        return self.packages.get("twowave", "")
+
+    def vouches_for(self, path: Path) -> bool:
+        """Whether that file is there, with the hash that this result gives for it."""
+        return path.is_file() and locks.matches(path, self.hashes.get(path.name))
+
+    @property
     def figure_keys(self) -> list[str]:
         return [key for key in FIGURES if key in self.content]
 

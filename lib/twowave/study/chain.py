@@ -85,7 +85,7 @@ LAST = "shrinkage"
 
 
 def load(path: Path) -> StudyPlan:
-    return documents.parse(documents.read_text(path), StudyPlan, path)
+    return documents.load(path, StudyPlan)
 
 
 def locked_plan(file: Path, lock: StudyLock) -> StudyPlan:

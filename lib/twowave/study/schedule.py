@@ -14,14 +14,7 @@ from twowave.running.jobs import Job, Options
 from twowave.study import chain
 from twowave.study.chain import StudyLock, StudyPlan
 
-CREDIT = """\
-The plans are from
-<a href="https://github.com/jasonjeffreyjones/virtual-csserg">Predict the Self</a>,
-restated in our own words. The data are from
-<a href="https://github.com/jasonjeffreyjones/predict-future-selves">You Can Predict Future Selves
-with AI (or Without AI)</a> by Dr. Jason Jeffrey Jones, under
-<a href="https://creativecommons.org/licenses/by-nc-sa/4.0/">CC BY-NC-SA 4.0</a>.
-We reduced the text to counts; the tables and audits carry the same licence."""
+CREDIT = Path(__file__).with_name("credit.html").read_text("utf-8").strip()
 
 
 def for_run(files: Sequence[Path], options: Options, benchmark: Path | None = None) -> list[Job]:
