@@ -44,8 +44,8 @@ class Ordinal(Designed):
         slope: "fitted", or 0 to leave the baseline out.
         covariates: A frame, a matrix, one column, or names. Text makes a category.
         by: A column of groups, each of which gets its own level and slope.
-        curve: Whether to add the score's square and cube. By default only where the baseline
-            has more than 12 values and does not pile up at an end.
+        curve: Whether to add the score's square and cube. By default only where both waves
+            have more than 12 values, and the baseline does not pile up at an end.
         most_values: Past this many, neighbouring follow-ups are merged into their median.
         folds_above, folds: Past that many cases, hold out this many random folds, unless the
             call or the plan has folds of its own.
@@ -137,11 +137,12 @@ class Odds(Fitted):
         self.forecast, self.cases = forecast, cases
         self.baselines, counts = np.unique(cases.baseline, return_counts=True)
         self.below = np.append(0, counts.cumsum())
-        coarse = len(counts) <= FEW_VALUES or max(counts[0], counts[-1]) >= PILE * len(cases)
-        self.curved = not coarse if forecast.curve is None else forecast.curve
-        self._continuous = self.curved or len(counts) > FEW_VALUES
         self.values, levels = _levels(cases.followup, forecast.most_values)
         self.width = len(self.values)
+        piled = max(counts[0], counts[-1]) >= PILE * len(cases)
+        coarse = piled or min(len(counts), self.width) <= FEW_VALUES
+        self.curved = not coarse if forecast.curve is None else forecast.curve
+        self._continuous = self.curved or len(counts) > FEW_VALUES
         terms = self._terms(cases)
         self.names = list(terms)
         design = np.array(list(terms.values()), np.float64).reshape(-1, len(cases))
