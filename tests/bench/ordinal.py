@@ -76,7 +76,7 @@ def candidates(cohort):
 
 
 def held_out(cohort, seed):
-    """Each forecast's total CRPS. The best is chosen afresh in each fold, from the cases outside."""
+    """Each forecast's total CRPS. The best is chosen for each fold from the cases outside it."""
     x, y, names = cohort.baseline, cohort.followup, list(cohort.covariates) or None
     cases = gather(x, y, Bounds(**cohort.bounds), columns=cohort.covariates, seed=seed)
     folds, among = deal(cases.rows, FOLDS, seed), candidates(cohort)

@@ -1,13 +1,17 @@
-"""How often each interval is right, on simulated cohorts:  python -m bench.verdicts"""
+"""How often each interval is right, on simulated cohorts:  python -m bench.verdicts [PART ...]
+
+The parts are least_squares, gains and ordinal.
+"""
 
 import itertools
+import sys
 from dataclasses import astuple, replace
 
 import joblib
 import numpy as np
 
 from bench.timing import heading, row
-from bench.worlds import World
+from bench.worlds import Scale, World
 from twowave import Linear
 from twowave.core.cases import gather
 from twowave.core.evaluation import Evaluation
@@ -123,8 +127,7 @@ def summarise(name, worlds, found):
     row(name, len(worlds), wrong, *worst, power, f"{(new[2] - old[2]).min():+.0f}")
 
 
-if __name__ == "__main__":
-    parallel = joblib.Parallel(-1, return_as="generator")
+def least_squares(parallel):
     heading("% wrong winner / coverage / right winner", "cell", "refitted", "widened")
     found = parallel(joblib.delayed(rates)(world, 4 * COHORTS) for world in HEADLINES)
     for world, pair in zip(HEADLINES, found, strict=True):
@@ -145,3 +148,101 @@ if __name__ == "__main__":
     heading("By family, in % (widened)", "family", "cells", *columns)
     for family in done:
         summarise(*family)
+
+
+def errors(world, fixed=False, resamples=199):
+    """The true gain, and in % of cohorts: wrong winner, right winner, coverage, the gain's
+    coverage, and the findings `above` and `below` where the margin is the true gain.
+
+    If `fixed`, both forecasts are fitted once, to 100 other cases.
+    """
+    random = np.random.default_rng([SEED, world.n, int(1000 * world.r)])
+    earlier, means, ends = world.cases(random, 100) if fixed else None, [], []
+    for turn in range(2 * COHORTS):
+        evaluation, pair = world.draw(random)
+        evaluation = replace(evaluation, fitted_to=earlier)
+        means.append(np.mean(pair.scores(evaluation), axis=1))
+        if turn < COHORTS:
+            rule = Rule(turn, resamples, groups=2000 if world.n > 4000 else None)
+            (found,) = Contrasts(evaluation, [pair], rule).at()
+            ends.append([found.low, found.high, found.gains["gain_low"], found.gains["gain_high"]])
+    (first, second), ends = np.mean(means, axis=0), np.array(ends, float)
+    wrong, covered, right = shares(ends[:, :2], first - second)
+    gain = 1 - second / first
+    above, below = 100 * np.mean([ends[:, 2] > gain, ends[:, 3] < gain], axis=1)
+    return 100 * gain, wrong, right, covered, 100 - above - below, above, below
+
+
+def each_cell(parallel, title, worlds, **options):
+    names = "true gain", "wrong", "right", "coverage", "of the gain", "above", "below"
+    heading(f"{title}, in %", "cell", *names)
+    found = parallel(joblib.delayed(errors)(world, **options) for world in worlds)
+    for world, figures in zip(worlds, found, strict=True):
+        row(" ".join(map(str, astuple(world))), *(f"{figure:.1f}" for figure in figures))
+
+
+def gains(parallel):
+    sizes = [(20, 0.6), (60, 0.3), (60, 0.9), (200, 0.3)]
+    worlds = [
+        *(World("plain", shape, n, r) for shape in ("normal", "lognormal") for n, r in sizes),
+        World("growing spread", "normal", 60, 0.7),
+        World("clusters", "normal", 100, 0.6, k=10),
+        World("covariates", "exponential", 120, 0.5, k=4),
+        World("log scale", "normal", 60, 0.8),
+        World("plain", "gamma", 60, 0.6, score="absolute_error"),
+        World("plain", "gamma", 60, 0.6, score="interval_score"),
+    ]
+    each_cell(parallel, "Least squares", worlds)
+
+
+def scales(measure, n, *strengths, **options):
+    return [Scale(measure, n, r, **options) for r in strengths]
+
+
+def ordinal(parallel):
+    """Where a cell has two strengths, the first is next to the tie."""
+    families = {
+        "raw − ordinal": [
+            *scales("yes/no", 200, 0.1, 0.4),
+            *scales("five points", 200, 0.065, 0.3),
+            *scales("three points", 60, 0.16, 0.8),
+            *scales("five points", 20, 0.22, 0.7),
+            *scales("counts", 60, 0.13, 0.6, folds=5),
+        ],
+        "rare outcomes": [
+            *scales("16% yes", 60, 0.28, 0.7),
+            *scales("5% yes", 200, 0.3, 0.7),
+            *scales("5% yes", 60, 0.55),
+        ],
+        "covariates and groups": [
+            *scales("yes/no", 100, 0.17, 0.6, first="ordinal", k=3, folds=5),
+            *scales("five points", 100, 0.23, 0.5, k=4, folds=5),
+            *scales("three points", 120, 0.21, first="ordinal", groups=3, folds=5),
+        ],
+        "clusters": [
+            *scales("yes/no", 120, 0.17, 0.6, clusters=8),
+            *scales("five points", 400, 0.08, 0.4, clusters=20, folds=5),
+            *scales("five points", 300, 0.24, clusters=10, k=3),
+        ],
+        "4,200 cases": scales("16% yes", 4200, 0.032, folds=5),
+        "against least squares": [
+            Scale("yes/no", 60, 0.3, "linear"),
+            Scale("normal", 60, 0.6, "linear", folds=5),
+            Scale("costs", 100, 0.5, "linear", k=2, folds=5),
+        ],
+        "other scores": [
+            Scale(measure, n, r, score=score, folds=folds)
+            for score in ("absolute_error", "interval_score")
+            for measure, n, r, folds in [("16% yes", 60, 0.4, None), ("five points", 100, 0.6, 5)]
+        ],
+    }
+    for name, worlds in families.items():
+        each_cell(parallel, name, worlds)
+    fixed = [Scale("16% yes", 60, 0.4), Scale("yes/no", 200, 0.3), Scale("counts", 60, 0.3)]
+    each_cell(parallel, "validation", fixed, fixed=True)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (least_squares, gains, ordinal)}
+    for name in sys.argv[1:] or parts:
+        parts[name](joblib.Parallel(-1, return_as="generator"))

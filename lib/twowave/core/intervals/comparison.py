@@ -13,8 +13,7 @@ from twowave.core.intervals.bootstrap import Bootstrap
 from twowave.errors import Refusal
 
 RELATIVE_TIE = 1e-10
-CAUTION = 0.25
-SUREST = 0.7  # the share by which a gain's interval may doubt the first's score, at most
+CAUTION, SUREST = 0.25, 0.49
 
 
 @dataclass(frozen=True)
@@ -42,26 +41,11 @@ class Comparison:
     def gains(self) -> dict[str, float | None]:
         """The mean as a share of the first's mean score, and an interval for that share."""
         ends = {"gain": self.mean, "gain_low": self.low, "gain_high": self.high}
-        return {
-            name: self._share(end) if self.first_mean > 0 else None for name, end in ends.items()
-        }
-
-    def _share(self, end: float) -> float:
-        """Fieller's end: the share g at which mean - g × first_mean is as far from 0 as allowed.
-
-        What is allowed at g = 0 is the contrast's own reach, so the two ends have one sign.
-        """
-        reach = abs(end - self.mean)
-        if end * self.mean > 0 and abs(end) < abs(self.mean):
-            reach += CAUTION * min(reach, abs(end))  # this end is made sharp for the verdict
-        (of_mean, of_both), (_, of_first) = self.covariance
-        most = (SUREST * self.first_mean) ** 2 / of_first if of_first else 0
-        errors = reach**2 / of_mean if reach**2 < most * of_mean else most  # their number, squared
-        a = self.first_mean**2 - errors * of_first
-        b = self.mean * self.first_mean - errors * of_both
-        root = np.sqrt(max(b * b - a * (self.mean**2 - reach**2), 0))
-        share = (b + np.sign(end - self.mean) * root) / a if reach else end / self.first_mean
-        return float(min(np.sign(end) * abs(share), 1))
+        whole = self.first_mean
+        if whole <= 0:
+            return dict.fromkeys(ends)
+        gain, spread = self.mean / whole, self.covariance / whole / whole
+        return {name: _fieller(gain, end / whole, spread) for name, end in ends.items()}
 
     def figures(self) -> dict[str, float]:
         names = ("mean", "low", "high", "wins", "ties", "losses")
@@ -70,6 +54,22 @@ class Comparison:
     def _repr_html_(self) -> str:
         row = {**self.figures(), "level": self.level, "verdict": self.verdict}
         return pd.DataFrame([row], index=["first − second"]).to_html(border=0)
+
+
+def _fieller(gain: float, end: float, spread: Floats) -> float:
+    """The share g at which mean - g × first_mean is as many standard errors from 0 as `end` is
+    from the mean. At g = 0 that is the contrast's own test, so g has the sign of `end`.
+    """
+    reach = abs(end - gain)
+    if end * gain > 0 and abs(end) < abs(gain):
+        reach += CAUTION * min(reach, abs(end))  # this end is made sharp for the verdict
+    (of_mean, of_both), (_, of_first) = spread
+    # The number of standard errors, squared. Any more, and the first's score might be 0.
+    errors = min(reach**2 / of_mean, SUREST / of_first) if of_mean and of_first else 0
+    a, b = 1 - errors * of_first, gain - errors * of_both
+    root = np.sqrt(max(b * b - a * (gain**2 - reach**2), 0))
+    share = (b + np.sign(end - gain) * root) / a
+    return float(min(np.sign(end) * abs(share), 1))
 
 
 def verdict(low: float, high: float) -> str:
