@@ -17,9 +17,10 @@ from bench.timing import heading, row
 from twowave.core.bounds import Bounds
 from twowave.core.cases import gather
 from twowave.core.evaluation import Evaluation
-from twowave.core.forecasts.ordinal import FEW, PILE
+from twowave.core.forecasts.ordinal import PILE
 from twowave.core.intervals.contrasts import Rule
 from twowave.core.intervals.influence import Pair
+from twowave.core.scores import FEW_VALUES
 from twowave.limits import MIN_CASES
 from twowave.sensitivity import sizing
 
@@ -29,7 +30,7 @@ SUBSAMPLES, RESAMPLES, PILOTS, PILOT = 200, 499, 20, 80
 def primary(cohort):
     """As `twowave new` would choose it."""
     counts = np.unique(cohort.baseline, return_counts=True)[1]
-    coarse = len(counts) <= FEW or max(counts[0], counts[-1]) >= PILE * counts.sum()
+    coarse = len(counts) <= FEW_VALUES or max(counts[0], counts[-1]) >= PILE * counts.sum()
     kind, names = twowave.Ordinal if coarse else twowave.Linear, list(cohort.covariates)
     return kind(0, names, name="first"), kind("fitted", names, name="second")
 

@@ -218,12 +218,16 @@ def test_a_supplied_prediction_and_a_point_forecast(quickly):
     assert len(found.result.extra["influence"]) == 60
 
 
-@pytest.mark.parametrize("cuts", [[0.5], [-1, 0, 1], np.log(np.arange(1, 30))])
-def test_an_ordinal_primary_has_no_slope_and_no_uneven_thirds(quickly, cuts):
+@pytest.mark.parametrize(
+    ("cuts", "parts"), [([0.5], 2), ([-1, -0.4, 0.4, 1], 3), (np.log(np.arange(2, 30, 0.3)), 2)]
+)
+def test_an_ordinal_primary_has_no_slope_and_no_uneven_thirds(quickly, cuts, parts):
     x, y = np.searchsorted(cuts, normal(230, 0.6))
     found = asked(run_of(x, y, floor=0, **ORDINAL), *range(1, 9), draw=len(cuts) == 1)
     assert found.forecast.name == "ordinal" and found.p == 1 / 40
     assert "There is none to choose" in found.said and not found.curve
+    assert len(found.calibrated["methods"]["ordinal"]["pit_by_third"]) == parts
+    assert "third" not in found.said
 
 
 def test_a_weighted_kind_that_defines_only_fit(quickly, monkeypatch):

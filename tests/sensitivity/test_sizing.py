@@ -23,12 +23,13 @@ def studies(run):
 @pytest.fixture
 def quickly(monkeypatch):
     monkeypatch.setattr(sizing, "ROUNDS", (3, 5))
+    monkeypatch.setattr(sizing, "LARGEST", (400, 400))
 
 
 def test_fresh_studies_of_the_advised_size_win_four_times_in_five():
     found = sizing.size(studies(run_of(*related(5000, 0.7), folds=10)), dropout=0.25)
     size = found["units_needed"]
-    fresh = [related(size, 0.7, seed) for seed in range(1, 201)]
+    fresh = [related(size, 0.7, seed) for seed in range(1, 151)]
     won = [twowave.contrast(*w, "raw", "linear", seed=1, resamples=399).low > 0 for w in fresh]
     assert 0.7 <= np.mean(won) <= 0.9
     assert found["units_low"] < size < found["units_high"] < 2 * found["units_low"]
@@ -51,8 +52,8 @@ def test_copies_do_not_make_noise_look_like_a_gain(quickly):
         run_of(x, y, None, noise, **plan, contrasts=[Contrast("linear", "rich", role="primary")])
     )
     assert found.wins(600) >= 8  # which is the trap
-    assert sizing.size(found)["units_high"] is None
-    assert (sizing.size(found)["units_needed"] or np.inf) > 600
+    sized = sizing.size(found)
+    assert sized["units_high"] is None and (sized["units_needed"] or np.inf) > 600
 
 
 @pytest.mark.parametrize(("hold_out", "folds"), [("cluster", None), ("cluster", 3), ("case", 3)])

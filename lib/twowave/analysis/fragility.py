@@ -41,8 +41,7 @@ class Fragility:
             "mean_that_changes_sign": None if self.sign is None else float(self.means[self.sign]),
             "row_that_changes_verdict": None if case is None else case + 1,
             "verdict_without_it": found and found.verdict,
-            "interval_without_it": found
-            and {k: getattr(found, k) for k in ("mean", "low", "high")},
+            "interval_without_it": found and found.figures(),
         }
 
 

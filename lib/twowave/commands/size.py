@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from twowave.analysis import soundness
-from twowave.cohorts import cohort as cohorts
+from twowave.cohorts.cohort import complete
 from twowave.errors import Refusal
 from twowave.plans import locks
 from twowave.plans import plan as plans
@@ -25,13 +25,12 @@ def main(options: Namespace) -> int:
     elif own and soundness.awaited(own, waves):
         raise Refusal(f"{file} has no outcomes yet to go by. Assume some, as in --correlation 0.3.")
     elif own and not locks.beside(file).exists():
-        run = assumed.unlocked(own, *map(cohorts.complete, waves.values()))
+        run = assumed.unlocked(own, *map(complete, waves.values()))
     else:
         run = page.with_stored_models(start.any_run(file, {}), file.parent)
     studies = sizing.Studies(run.evaluation, run.pair(), run.rule)
-    found = sizing.size(
-        studies, sizing.dropout(run.cohort) if dropout is None else dropout, effort=4 if said else 1
-    )
+    dropout = sizing.dropout(run.cohort) if dropout is None else dropout
+    found = sizing.size(studies, dropout, effort=4 if said else 1)
     for paragraph in page.prose("advice")(run, found, said).splitlines():
         print(paragraph.striptags())
     return 0

@@ -32,6 +32,7 @@ def unlocked(plan: Plan, cohort: Cohort, validation: Cohort | None = None) -> Ru
 
 def run(plan: Plan, r: float, known: Waves | None) -> tuple[Run, dict[str, Any]]:
     """Of the primary pair alone, with what was assumed. No known follow-up is used."""
+    known = known if known and known.complete.any() else None
     c, own = plan.primary, plan if isinstance(plan, CohortPlan) else None
     pair = [plan.forecasts[plan.names.index(name)] for name in (c.first, c.second)]
     plan = structs.replace(plan, forecasts=pair, contrasts=[c], predict=None, folds=samples.FOLDS)

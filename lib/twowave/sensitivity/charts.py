@@ -12,8 +12,7 @@ from twowave.display import figures, marks
 from twowave.display.canvas import figure, panels
 from twowave.display.marks import DARK, FAINT, NEUTRAL
 from twowave.display.text import number, with_unit
-from twowave.results import wording
-from twowave.results.wording import SCORES, label
+from twowave.results.wording import SCORES, capital, contrast, label, third
 from twowave.sensitivity.sizing import TARGET
 from twowave.sensitivity.verdicts import Dropped
 
@@ -57,8 +56,8 @@ def seeds(run: Run, found: Mapping[str, Any]) -> None:
 def ranks(run: Run, methods: Mapping[str, Any]) -> None:
     groups = {"All cases": {name: method["pit"] for name, method in methods.items()}}
     for name, method in methods.items():
-        for third, shares in method["pit_by_third"].items():
-            groups.setdefault(f"Baseline: {third}", {})[name] = shares
+        for part, shares in method["pit_by_third"].items():
+            groups.setdefault(capital(third(part)), {})[name] = shares
     caption = (
         "In which fifth of its own forecast each follow-up fell. A level line means calibration. "
         "A rise on the left means forecasts that are too high; on the right, too low; at both "
@@ -105,7 +104,7 @@ def simultaneous(run: Run, found: Mapping[str, Any]) -> None:
             for row, c in enumerate(group):
                 marks.interval(ax, row, c["mean"], **c["alone"], color=FAINT, lw=7)
                 marks.interval(ax, row, c["mean"], c["low"], c["high"], color=DARK, lw=1.2)
-            marks.rows(ax, [wording.contrast(c["first"], c["second"]) for c in group])
+            marks.rows(ax, [contrast(c["first"], c["second"]) for c in group])
             marks.label(ax, _mean_axis(run, group[0]["score"]))
 
 
@@ -123,7 +122,7 @@ def power(run: Run, found: Mapping[str, Any]) -> None:
         ax.plot(np.log2(sizes), middle, color=DARK, lw=2)
         units = "Clusters" if run.cohort.clusters else "Cases"
         marks.label(ax, f"{units} in the new study (log axis)", "Power")
-        ax.set_xticks(np.log2(sizes[1::4]), [f"{size:,}" for size in sizes[1::4]])
+        ax.set_xticks(np.log2(sizes[::2]), [f"{size:,}" for size in sizes[::2]])
         ax.set_ylim(-0.04, 1.04)
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 

@@ -10,12 +10,11 @@ import numpy as np
 
 from twowave.analysis import describe
 from twowave.analysis.run import Run
-from twowave.core import protocol
 from twowave.core.arguments import Floats
 from twowave.core.blocks import one_blas_thread
 from twowave.core.cases import Cases
 from twowave.core.evaluation import Evaluation
-from twowave.core.protocol import Forecast, Scorable
+from twowave.core.protocol import Forecast, Scorable, fitted, measured, summary
 from twowave.core.scores import central, outside
 from twowave.errors import Refusal
 from twowave.sensitivity import samples
@@ -37,8 +36,7 @@ def informed(run: Run) -> tuple[Forecast | None, Cases]:
 def fitted_score(forecast: Forecast, cases: Cases) -> float:
     """Mean CRPS on the very cases that it is fitted to."""
     with one_blas_thread():
-        model = protocol.fitted(forecast, cases)
-        return float(protocol.measured(model, cases, partial(protocol.summary, ())).mean())
+        return float(measured(fitted(forecast, cases), cases, partial(summary, ())).mean())
 
 
 def shuffles(cases: Cases) -> Iterator[Floats]:
@@ -69,8 +67,8 @@ def slopes(run: Run) -> tuple[Forecast | None, list[float]]:
     sloped = [forecast for forecast in run.forecasts.values() if forecast.with_slope(0)]
     if not sloped or any(forecast.discrete for forecast in run.pair().both):
         return None, []
-    fitted = run.about.waves["slope"]
-    beyond = np.linspace(np.clip(fitted, 0, 1), fitted, 0 if 0 <= fitted <= 1 else STEPS // 4)
+    own = run.about.waves["slope"]
+    beyond = np.linspace(np.clip(own, 0, 1), own, 0 if 0 <= own <= 1 else STEPS // 4)
     plainest = min(sloped, key=lambda forecast: len(forecast.columns or ()))
     return plainest, np.unique([*np.arange(STEPS + 1) / STEPS, *beyond]).tolist()
 

@@ -118,7 +118,7 @@ def size(studies: Studies, dropout: float = 0, effort: int = 1) -> dict[str, Any
         for step in (reach, 0, -reach)
     )
     cases = needed and round(needed * studies.sizes.mean())
-    sizes = np.geomspace(1 / 6, 6, 11) * (needed or low or pilot)
+    sizes = np.geomspace(1 / 4, 4, 9) * (needed or low or pilot)
     ends = {"low": high, "power": needed, "high": low}
     return {
         "leader": studies.pair.second.name,

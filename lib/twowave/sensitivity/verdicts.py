@@ -40,10 +40,6 @@ def examined(run: Run) -> fragility.Fragility:
     return fragility.examine(run, THOROUGH) if within_reach else run.fragility
 
 
-def by_case(run: Run, found: fragility.Fragility) -> Dropped:
-    return _ranked(run, run.cases.rows, found.means, found.refitted)
-
-
 def by_cluster(run: Run) -> Dropped | None:
     if (units := run.cases.clusters) is None:
         return None
@@ -52,7 +48,7 @@ def by_cluster(run: Run) -> Dropped | None:
     refits = max(2 * fragility.BUDGET // fragility.scoring_cost(run), fragility.FEWEST)
     chosen = np.argsort(-np.abs(means - influence.mean), kind="stable")[:refits]
     means[chosen] = [influence.without(np.flatnonzero(units == unit)) for unit in chosen]
-    return _ranked(run, units, means, chosen)
+    return ranked(run, units, means, chosen)
 
 
 def other_seeds(run: Run) -> tuple[range, int]:
@@ -60,9 +56,8 @@ def other_seeds(run: Run) -> tuple[range, int]:
     affordable = RESEEDING // fragility.resample_cost(run)
     count = int(np.clip(min(affordable // run.resamples, MOST_RESEEDED // len(run.cases)), *SEEDS))
     first = abs(run.seed) + 1  # CPython ignores a seed's sign
-    return range(first, first + count), min(
-        max(affordable // count, FEWEST_RESAMPLES), run.resamples
-    )
+    resamples = min(max(affordable // count, FEWEST_RESAMPLES), run.resamples)
+    return range(first, first + count), resamples
 
 
 def reseeded(run: Run, found: Sequence[Comparison], resamples: int) -> dict[str, Any]:
@@ -94,7 +89,7 @@ def together(run: Run, level: float) -> dict[str, Any]:
     return {"level": level, "contrasts": contrasts}
 
 
-def _ranked(run: Run, units: Indices, means: Floats, refitted: Indices) -> Dropped:
+def ranked(run: Run, units: Indices, means: Floats, refitted: Indices) -> Dropped:
     known = np.flatnonzero(~np.isnan(means))  # a category may be too small to lose a case
     order = known[np.argsort(-np.abs(means[known] - run.primary.mean), kind="stable")]
     first_case = np.unique(units, return_index=True)[1]
