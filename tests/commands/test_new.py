@@ -129,7 +129,8 @@ def test_from_a_frame_nothing_is_lost(tmp_path):
         ({"ceiling": 40}, "The frame, row 2: 'pre' is .* above the ceiling"),
         ({"clutser": "id"}, "unknown key `clutser`. Did you mean 'cluster'"),
         ({"measure": "binary"}, "measure is ordinal or continuous"),
-        ({"margin": 5}, "margin"),
+        ({"margin": 5}, "margin is a share"),
+        ({"baseline": people().pre}, "not its values in a Series"),
     ],
 )
 def test_a_frame_that_is_refused_leaves_nothing_behind(tmp_path, options, cause):
@@ -146,3 +147,17 @@ def test_numbers_may_be_given_as_numbers(tmp_path):
     )
     library.lock(plan)
     assert len(opened(plan).cohort) == 19
+
+
+@pytest.mark.parametrize(("shift", "logged"), [(0, True), (-5, False)])
+def test_a_skewed_measure_also_gets_a_forecast_on_the_log_scale(tmp_path, shift, logged):
+    table = people(80)
+    table[["pre", "post"]] = np.exp(table[["pre", "post"]] / 7 - 5) + shift
+    assert ("logged" in opened(locked(tmp_path, table)).forecasts) == logged
+
+
+def test_the_wave_minus_one_is_not_the_wave_one(tmp_path):
+    table = people().rename(columns={"pre": 0, "post": 1})
+    table[-1] = np.arange(40) % 7
+    library.lock(plan := library.new(tmp_path, table, baseline=0, followup=1, covariates=[-1]))
+    assert opened(plan).frame["-1"].tolist() == table[-1].tolist()

@@ -70,8 +70,8 @@ def key(cell: Any) -> str:
 
 
 def words(cell: Any) -> str:
-    """A name without regard to what parts its words: `Score_1.` is `score 1`."""
-    return re.sub(r"[\s_.\-]+", " ", key(cell)).strip()
+    """A name without regard to what parts its words: `Score_1.` is `score 1`, but -1 is not 1."""
+    return re.sub(r"(?!^-\d)[\s_.\-]+", " ", key(cell)).strip()
 
 
 def meaning(cell: Any) -> str | float:

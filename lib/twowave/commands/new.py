@@ -30,7 +30,7 @@ from twowave.running import forms, jobs
 
 NOTEBOOK = "report.ipynb"
 FRAME = Path("The frame")  # what messages call it
-FEWEST_PILED = 4
+FEWEST_PILED, SKEWED = 4, 1.5
 _UNSET = msgspec.to_builtins(Data(file="", baseline="\0", followup=""))
 
 
@@ -81,8 +81,8 @@ def new(
             and `notebook`, as for `twowave new`, and any key of a plan's `data`, such as `cluster`.
     """
     chosen = {key: options.pop(key) for key in Choices.__struct_fields__ if key in options}
-    chosen["covariates"] = [covariates] if isinstance(covariates, str) else [*map(str, covariates)]
-    chosen["by"] = None if by is None else str(by)
+    chosen["covariates"] = _as_text([covariates] if isinstance(covariates, str) else [*covariates])
+    chosen["by"] = _as_text(by[0] if isinstance(by, list) and len(by) == 1 else by)
     plain = {key: v.item() if isinstance(v, np.generic) else v for key, v in chosen.items()}
     choices = documents.convert(plain, Choices, "The options")
     keys = {"baseline": baseline, "followup": followup, "id": id, **options}
@@ -150,6 +150,8 @@ def _as_text(value: Any) -> Any:
         return {str(key): _as_text(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_as_text, value))
+    if np.ndim(value):
+        raise Refusal(f"Name each column of the data, not its values in a {type(value).__name__}.")
     return None if value is None else str(value)
 
 
@@ -211,6 +213,15 @@ def _why_ordinal(choices: Choices, typed: Data, waves: Waves | None) -> str:
     return ""
 
 
+def _log_offset(choices: Choices, waves: Waves) -> float | None:
+    """For a forecast on the log scale, if the baseline is skewed and nothing is negative."""
+    x, y = pd.Series(waves.baseline), pd.Series(waves.followup)
+    lowest = choices.floor if choices.floor is not None else np.minimum(x.min(), y.min())
+    if choices.scale == "log" or not (lowest >= 0 and x.skew() > SKEWED and x.median() > 0):  # type: ignore[operator]
+        return None
+    return float(f"{x.median() / 10:.2g}")
+
+
 def _plan_text(folder: Path, data: Data, choices: Choices, waves: Waves | None, why: str) -> str:
     labels = Labels.of(data, choices.unit or (waves.data.value_unit if waves else "") or "")
     flow, usual = waves.flow if waves else None, Ordinal()
@@ -224,6 +235,7 @@ def _plan_text(folder: Path, data: Data, choices: Choices, waves: Waves | None, 
         keys={key: value for key, value in given.items() if value != _UNSET.get(key)},
         covariates=list(dict.fromkeys(c for c in choices.covariates if c != choices.by)),
         why=why,
+        logged=_log_offset(choices, waves) if waves and not why else None,
         ordinal={key: getattr(usual, key) for key in ("folds_above", "folds", "most_values")},
         large=bool(flow and (flow.analysed or flow.no_followup) > library.LARGE),
         library=library,

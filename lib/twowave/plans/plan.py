@@ -109,7 +109,7 @@ class Plan(Record, frozen=True, kw_only=True):
     contrasts: list[Contrast]
     interval: Literal["refitted", "widened", "percentile"] = "widened"
     confidence: Proportion = 0.95
-    margin: Proportion | None = None
+    margin: float | None = None
     differences: bool = False  # whether those between groups are a planned result
     tie: Annotated[float, Meta(ge=0)] | None = None
     seed: int
@@ -122,6 +122,8 @@ class Plan(Record, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w-]{0,63}", self.name):
             raise ValueError("name becomes a folder, so use up to 64 letters, digits, _ and -")
+        if self.margin is not None and not 0 < self.margin < 1:
+            raise ValueError("margin is a share of the first forecast's score, as in 0.05")
         self._check_bounds()
         self._check_contrasts()
 
