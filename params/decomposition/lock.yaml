@@ -40,8 +40,8 @@ history:
     secondary contrasts: '["additive − source_form in crps", "raw − additive in absolute_error", "unchanged − additive in absolute_error", "raw − additive in interval_score"]'
 code_sha256:
   notebooks/2_decomposition.ipynb: "74f92f311d6598ccf71124dbbaaf9564b1190c35cc335a8c7490c37d6f9e1014"
-  lib/twowave/analysis/describe.py: "a366c22ef73f61537eeb966fcaa8bcef213036b633f13e51c83cb7f7a80e4454"
-  lib/twowave/analysis/findings.py: "d8c53dbf87ec112b72e0594d0042e9f083da156e0c5fa2b4b57911f1c7ac14e3"
+  lib/twowave/analysis/describe.py: "3971e74201f4d86fc9fb01e4633db2fb8d69a59a1e79158676724ba7d02e2fd2"
+  lib/twowave/analysis/findings.py: "46cab25e97bebdb9972363c58cec20af56bd6efd39b655f71ae535a3ed6e21f6"
   lib/twowave/analysis/forecasting.py: "0527fd61ebf4ec6319f0192924553159bd6cf4aecc5877212700c83b6abc7d63"
   lib/twowave/analysis/run.py: "b54925251fc670236824958d5e493c12637c6931777e9b489a9ad85cc8d1024b"
   lib/twowave/core/arguments.py: "cbec4d25dc61840e2cd092836898f252053839d39bae776c7ad7d3ce1d709b12"
@@ -75,8 +75,8 @@ code_sha256:
   lib/twowave/core/library.py: "707928e2db8797fdd7c52eb22614e19f476e66b6feceb20c8021b8fc8332ac39"
   lib/twowave/core/prediction.py: "71e798b5467325f71e31842e826a2fad074135d549ed3ad7e67a029d66e571cb"
   lib/twowave/core/protocol.py: "f602aace4cef99a6354dd386f7f03a0da5d518eaa7b969547b0f36df60e3c97f"
-  lib/twowave/core/scores.py: "ebabfc7f46155f688d9616ab89b39726008f831f9e1205aa50c5120d4d11d9ba"
-  lib/twowave/plans/plan.py: "47864fce09a40d1d97015eb847a84f38acfef6cf7b1dcbad47eceb7f1e4f4540"
+  lib/twowave/core/scores.py: "c0bfca61628e7ca06ee31253419c54ece874c329ab117b847e41dbd5d0134419"
+  lib/twowave/plans/plan.py: "64d63e058fe4c0c52f14a6c8dfeb2cfa7eece01adc55be9f8a8258be7f8ea6cc"
   lib/twowave/study/benchmark.py: "4026d78cc11ac0a802d1629b0385964faaaa82891879c0589eece6edf0b867b1"
   lib/twowave/study/checked.py: "06540e087ccf10b3aaba96fd3eae4f14d52db25c99aca750cd62f50c977c0150"
   lib/twowave/study/inputs.py: "1259dc21386dcba35491c26a08702a8fa92f3eee93ae4f9e701e706489325469"

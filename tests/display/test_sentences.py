@@ -48,7 +48,7 @@ BRANCHES = [
         {"contrasts": [Contrast("additive", "linear", role="primary")]},
         "something else",
     ),
-    (panels.summary, (X, X + NOISE), ADJUSTED, "forecasts that allow for age"),
+    (panels.summary, (X, X + NOISE), ADJUSTED, "once they allow for age, which takes stronger"),
     (panels.summary, (X, (X + NOISE > 5) * 1), {}, "takes only two values"),
     (sentences.regression_to_the_mean, (X, X + 2), {}, "The slope is 1, so"),
     (sentences.regression_to_the_mean, (X, X**2), {"scale": "log"}, "on the original scale is not"),
@@ -190,7 +190,7 @@ def test_a_yes_no_page_counts_answers_in_the_users_words(tmp_path):
     shown = words(tables.cohort(run, ""))
     assert f"Yes{(~yes).sum()}{1 - yes.mean():.0%}{yes.sum()}{yes.mean():.0%}" in shown
     assert "quartile" not in shown and "Coverage" not in tables.methods(run)
-    assert not (sentences.regression_to_the_mean(run) or tables.coverage_by_third(run))
+    assert not (tables.regression_to_the_mean(run) or tables.coverage_by_third(run))
     assert "Chance of Yes" in tables.worked_case(run, 0, ["raw", "ordinal"])
     assert words(sentences.coverage(run)).startswith("Yes") and not run.result.caveats
 
@@ -199,3 +199,18 @@ def test_an_unreliable_forecast_is_named():
     x = np.arange(600) % 2
     run = run_of(x, (x + NOISE.repeat(2) > 0.5) * 1, **ADDITIVE)
     assert "Not everywhere. Where additive gave about" in words(sentences.coverage(run))
+
+
+def test_waves_of_different_measures_have_no_change(tmp_path):
+    table = people(80).assign(arm=["a", "b"] * 40)
+    run = opened(locked(tmp_path, table.assign(post=(table.post > 55) * 1), "--by", "arm"))
+    assert not run.about.ends and run.result.extra["regression_to_the_mean"] == []
+    assert "Change" not in tables.cohort(run, "") and "different measures" in sentences.slope(run)
+
+
+def test_leaving_a_case_out_does_not_make_a_forecast_seem_unreliable():
+    """Without one yes, 30 of 100 falls under 30%, and without one no it rises over."""
+    y = (np.arange(100) < 30) * 1
+    run = run_of(X[:100], y)
+    assert words(sentences.coverage(run)).count("raw gave") == 0
+    assert len(run.diagnostics.reliability["raw"]) == 1

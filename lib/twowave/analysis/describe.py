@@ -36,6 +36,7 @@ class Description:
         self.values = np.unique(cohort.followup)
         self.few_values = few_values(cohort.followup)
         self.few_baselines = few_values(np.append(cohort.baseline, cohort.left))
+        self.one_measure = one_measure(cohort.baseline, cohort.followup)
         self.brier = self.few_values and np.diff(self.values).tolist() == [1]  # CRPS is that score
 
     @cached_property
@@ -52,7 +53,7 @@ class Description:
         number, words = f"{value:z.6g}", self.cohort.answers
         if value not in words:
             return number
-        return words[value] if set(self.values) <= set(words) else f"{number} ({words[value]})"
+        return words[value] if len(words) == len(self.values) == 2 else f"{number} ({words[value]})"
 
     def counts(self, columns: dict[str, Floats]) -> pd.DataFrame:
         """How often each value comes in each column."""
@@ -134,7 +135,7 @@ class Description:
         own = [g for g in self.groups if g["column"] == self.group]
         found = {g["name"]: g["regression_to_the_mean"] for g in own}
         found = found or {"": regression_to_the_mean(self.cases)}
-        return {name: ends for name, ends in found.items() if ends}
+        return {name: ends for name, ends in found.items() if ends and self.one_measure}
 
 
 def distribution(values: ArrayLike) -> dict[str, float]:
@@ -148,6 +149,12 @@ def distribution(values: ArrayLike) -> dict[str, float]:
 def few_values(values: Floats) -> bool:
     """Whether these are yes/no answers or a short scale, and not just a few cases."""
     return len(pd.unique(values)) <= min(FEW_VALUES, len(values) / 2)
+
+
+def one_measure(x: Floats, y: Floats) -> bool:
+    """False where one wave is a short scale and the other plainly is not, so neither can change."""
+    fewer, more = sorted([x, y], key=lambda wave: len(pd.unique(wave)))
+    return not few_values(fewer) or len(pd.unique(more)) <= max(3 * len(pd.unique(fewer)), 8)
 
 
 def slope(cases: Cases, confidence: float) -> dict[str, float | None]:

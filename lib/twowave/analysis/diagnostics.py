@@ -12,6 +12,8 @@ from msgspec.structs import asdict
 from twowave.analysis.describe import interval, thirds
 from twowave.core.arguments import Floats
 from twowave.core.cases import Cases, level_name
+from twowave.core.evaluation import Evaluation
+from twowave.core.forecasts.linear import Linear
 from twowave.core.protocol import Estimate, Forecast, Model, Scorable
 
 if TYPE_CHECKING:
@@ -22,7 +24,7 @@ BINS, MOST_REFITS = 10, 1000
 
 class Diagnostics:
     def __init__(self, run: "Run") -> None:
-        self.run, self.confidence = run, run.plan.confidence
+        self.run, self._ends = run, partial(interval, confidence=run.plan.confidence)
 
     @cached_property
     def adjusted(self) -> dict[str, Any]:
@@ -32,15 +34,20 @@ class Diagnostics:
             cases = self._in_order(self.run.evaluation.prepared(forecast)[0])
             if model := forecast.model(cases):
                 terms = {k: v for k, v in model.terms().items() if f"{about.private} = " not in k}
-                compared = [column for column in about.compared if column in forecast.allows_for]
+                found = self._differences(model, cases, forecast)
+                if model.odds and len(about.values) > 2:  # which assume that odds are proportional
+                    plain = Linear(
+                        "fitted" if forecast.uses_baseline else 0,
+                        forecast.allows_for,
+                        scale="identity",
+                    )
+                    others = self._differences(plain.model(cases), cases, forecast)
+                    for entry, other in zip(found, others, strict=True):
+                        entry["ancova"] = {key: other[key] for key in ("estimate", "low", "high")}
                 return {
                     "fitted": {"name": forecast.name, "log": model.log, "odds": model.odds},
-                    "model": [
-                        {"term": k, **interval(v, self.confidence)} for k, v in terms.items()
-                    ],
-                    "differences": [
-                        d for c in compared for d in self._differences(model, cases, c)
-                    ],
+                    "model": [{"term": k, **self._ends(v)} for k, v in terms.items()],
+                    "differences": found,
                 }
         return {"model": [], "differences": []}
 
@@ -52,21 +59,18 @@ class Diagnostics:
                 columns[name] = column.reorder_categories(levels)
         return replace(cases, columns=columns)
 
-    def _differences(self, model: Model, cases: Cases, column: str) -> list[dict[str, Any]]:
+    def _differences(self, model: Model, cases: Cases, forecast: Forecast) -> list[dict[str, Any]]:
         """For each pair of levels: the mean with every case put in one, less that in the other."""
-        means, found = {}, []
-        for level in self.run.about.levels[column]:
-            everyone = cases.columns[column].copy()
-            everyone[:] = level
-            moved = replace(cases, columns={**cases.columns, column: everyone})
-            means[level_name(level)] = model.mean(moved)
-        for (against, base), (level, mean) in combinations(means.items(), 2):
-            ends = interval(
-                Estimate(mean.value - base.value, mean.moves - base.moves), self.confidence
-            )
-            if model.log:
-                ends = {key: np.exp(end) for key, end in ends.items()} | {"ratio": True}
-            found.append({"column": column, "level": level, "against": against, **ends})
+        found, about = [], self.run.about
+        for column in (column for column in about.compared if column in forecast.allows_for):
+            means = {
+                level_name(k): model.mean(_all(cases, column, k)) for k in about.levels[column]
+            }
+            for (against, base), (level, mean) in combinations(means.items(), 2):
+                ends = self._ends(Estimate(mean.value - base.value, mean.moves - base.moves))
+                if model.log:
+                    ends = {key: np.exp(end) for key, end in ends.items()} | {"ratio": True}
+                found.append({"column": column, "level": level, "against": against, **ends})
         return found
 
     def coverage_by_third(self, column: str | None = None) -> list[dict[str, Any]]:
@@ -83,7 +87,7 @@ class Diagnostics:
         """In each third, the coverages that fall short by more than chance, and than matters."""
         found, level = {}, self.run.plan.level
         for third in self.coverage_by_third():
-            least = level - max(1.645 * (level * (1 - level) / third["cases"]) ** 0.5, 0.05)
+            least = level - max(2 * (level * (1 - level) / third["cases"]) ** 0.5, 0.05)
             found[third["third"]] = {k: v for k, v in third["coverage"].items() if v < least}
         return found
 
@@ -99,14 +103,15 @@ class Diagnostics:
         rows, cuts = cases.rows, (values[:-1] + values[1:]) / 2
         if cases.folds is None and earlier is None:  # each case costs a fit
             rows = np.sort(np.random.RandomState(0).permutation(rows)[:MOST_REFITS])
-        chances = pd.DataFrame(evaluation.measure(forecast, partial(_over, cuts), rows)).T
-        # A case's own answer is missing from its fit, so among cases that are otherwise alike, the
-        # lower probabilities go to the higher answers. Such cases therefore share a bin.
-        alike = [column for _, column in cases.part(rows).frame.items()]
-        usual = chances.groupby(alike, observed=True).transform("mean").to_numpy().ravel()
-        happened = (cases.followup[rows, None] > cuts).ravel()
-        table = pd.DataFrame({"forecast": chances.to_numpy().ravel(), "observed": happened})
-        bins = table.assign(cases=rows.repeat(len(cuts))).groupby(np.minimum(usual * BINS // 1, 9))
+        over = partial(_over, cuts)
+        chances = usual = np.ravel(evaluation.measure(forecast, over, rows))
+        if forecast.refittable and earlier is None:
+            # A case's own answer is missing from its fit, so of two cases that are alike, the lower
+            # chance goes to the higher answer. The fit to all cases puts them in one bin.
+            usual = np.ravel(Evaluation(cases, fitted_to=cases).measure(forecast, over, rows))
+        happened = (cases.followup[rows] > cuts[:, None]).ravel()
+        table = {"forecast": chances, "observed": happened, "cases": np.tile(rows, len(cuts))}
+        bins = pd.DataFrame(table).groupby(np.minimum(usual * BINS // 1, BINS - 1))
         found = bins.agg({"forecast": "mean", "observed": "mean", "cases": "nunique"})
         chance = 3 * (found.forecast * (1 - found.forecast) / found.cases) ** 0.5
         excess = (found.observed - found.forecast).abs() - chance.clip(lower=0.05)
@@ -114,16 +119,15 @@ class Diagnostics:
 
     @cached_property
     def validation(self) -> dict[str, Any]:
-        """Who is in both cohorts, and how far follow-ups lie above each forecast's median."""
+        """Who is in both cohorts, and how far follow-ups lie above each forecast's centre."""
         run, earlier = self.run, self.run.development or self.run
         named = all(data.id for data in getattr(run.plan, "cohorts", {}).values())
         both, drift = set(run.cohort.ids) & set(earlier.cohort.ids), {}
-        for name, table in run.scores.items():
-            usual = (earlier.cohort.followup - earlier.scores[name]["median"]).mean()
-            moved = run.cohort.followup - table["median"].to_numpy() - usual
+        for name in run.forecasts:
+            moved = _errors(run, name) - _errors(earlier, name).mean()
             totals = np.bincount(run.cases.units, moved - moved.mean())
             moves = totals / len(moved) * len(totals) / (len(totals) - 1)
-            found = interval(Estimate(moved.mean(), moves), self.confidence)
+            found = self._ends(Estimate(moved.mean(), moves))
             drift[name] = {"mean": found.pop("estimate"), **found}
         return {
             "people_in_both": len(both) if named else None,
@@ -140,6 +144,24 @@ class Diagnostics:
             k: run.evaluation.prepared(f)[0].folds for k, f in run.distributions.items()
         }
         return {k: int(np.max(v)) + 1 for k, v in folds.items() if v is not run.cases.folds}
+
+
+def _all(cases: Cases, column: str, level: Any) -> Cases:
+    """With every case put in that level."""
+    values = cases.columns[column].copy()
+    values[:] = level
+    return replace(cases, columns={**cases.columns, column: values})
+
+
+def _errors(run: "Run", name: str) -> Floats:
+    """From the median or, since that of a discrete forecast moves in jumps, from its mean."""
+    if not run.forecasts[name].discrete:
+        return run.cohort.followup - run.scores[name]["median"].to_numpy()
+    return run.evaluation.measure(run.forecasts[name], _from_mean)[0]
+
+
+def _from_mean(found: Any, observed: Floats) -> Floats:
+    return (observed - found.mean())[None]
 
 
 def _over(cuts: Floats, found: Scorable, observed: Floats) -> Floats:

@@ -22,7 +22,9 @@ def of_report(run: "Run") -> Result:
         "flow": asdict(run.cohort.flow),
         "brier": run.about.brier,
         "coverage_by_third": run.diagnostics.coverage_by_third(),
-        "regression_to_the_mean": describe.regression_to_the_mean(run.cases),
+        "regression_to_the_mean": describe.regression_to_the_mean(run.cases)
+        if run.about.one_measure
+        else [],
         "one_case": run.fragility.record(),
         "predict": run.predicts(),
         "groups": (earlier or run).about.groups,

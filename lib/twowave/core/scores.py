@@ -118,6 +118,9 @@ class Distributions:
         loss *= distance
         return 2 * loss.sum(axis=1) / total
 
+    def mean(self) -> Floats:
+        return (np.diff(self.shares(), prepend=0) * self.values).sum(axis=1)
+
     def at_most(self, limits: Floats) -> Floats:
         """The probability of a value at or below each row's limit."""
         return np.average(self.values <= limits[:, None], axis=1, weights=self.weights)

@@ -76,8 +76,8 @@ def worked_case(run: Run, case: int, values: Collection[str]) -> None:
     caption = (
         f"How the forecasts for {run.case_name(case)} are scored. Each curve is the forecast "
         "probability of a follow-up at or below a value. A perfect forecast would be the black "
-        f"step, at the observed {text.exact(observed)}{text.units(labels)}. The shading is the "
-        "squared gap between the two, and its area is the CRPS: the less, the better."
+        f"step, at the observed {run.about.answer(observed)}{text.units(labels)}. The shading is "
+        "the squared gap between the two, and its area is the CRPS: the less, the better."
     )
     names, styles = listing(map(label, values)), marks.styles(run.forecasts)
     alt = f"Cumulative distributions of the {names} forecasts, each with its CRPS as a shaded area."
