@@ -1,8 +1,9 @@
-"""The ordinal forecast beside its peers:  python -m bench.ordinal [accuracy] [speed]"""
+"""The ordinal forecast beside its peers:  python -m bench.ordinal [accuracy|speed|differences]"""
 
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +20,11 @@ from bench.timing import heading, row
 from bench.worlds import Scale
 from twowave import Forecast, Linear, Ordinal, Weighted
 from twowave.analysis import forecasting
+from twowave.analysis.describe import interval
 from twowave.core.bounds import Bounds
 from twowave.core.cases import deal, gather
 from twowave.core.evaluation import Evaluation
+from twowave.core.protocol import Estimate
 from twowave.plans.plan import load
 
 FOLDS, SEEDS = 10, (11, 12, 13)
@@ -130,6 +133,32 @@ def speed():
         row(f"{n:,}", measure, theirs, ours, f"{theirs / ours:.0f}x")
 
 
+def differences(trials=1000):
+    """Two arms that do not differ, with clusters, if any, each wholly in one arm."""
+    heading("Coverage of no difference, in %", "cell", "odds ratio", "difference in means")
+    random = np.random.default_rng(SEEDS)
+    for world in [
+        Scale("yes/no", 30, 0.5),
+        Scale("16% yes", 60, 0.5),
+        Scale("counts", 60, 0.5),
+        Scale("five points", 120, 0.5, clusters=8),
+        Scale("yes/no", 200, 0.5, clusters=20),
+    ]:
+        covered = []
+        for cases in (world.cases(random) for _ in range(trials)):
+            arms = [replace(cases, columns={"arm": np.full(world.n, arm)}) for arm in (0, 1)]
+            model = Ordinal(covariates="arm").model(
+                replace(cases, columns={"arm": cases.units % 2})
+            )
+            one, other = map(model.mean, arms)
+            gap = Estimate(other.value - one.value, other.moves - one.moves)
+            ends = [interval(estimate, 0.95) for estimate in (model.terms()["arm"], gap)]
+            covered.append([end["low"] <= 0 <= end["high"] for end in ends])
+        name = f"{world.measure}, {world.n} cases, {world.clusters or 'no'} clusters"
+        row(name, *100 * np.mean(covered, axis=0))
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["accuracy", "speed"]:
-        {"accuracy": accuracy, "speed": speed}[part]()
+    parts = {part.__name__: part for part in (accuracy, speed, differences)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -12,23 +12,24 @@ from scipy.special import expit, logit
 
 from twowave.core.arguments import Floats, Indices
 
-MOST_STEPS, CLOSE = 200, 1e-8
+MOST_STEPS = 200
+CLOSE = 1e-9  # what a step may still gain, for each case. The last one leaves about that error.
 MOST_LEVERAGE = 0.75
 
 
 def fit(design: Floats, levels: Indices, ridge: Floats, near: "Point | None" = None) -> "Point":
     """The top of the likelihood, less ridge·b² / 2. `design` has a row for each term."""
-    counts = np.bincount(levels)
-    cuts, slopes = _plain_cuts(counts), np.zeros(len(design))
+    cuts, slopes = _plain_cuts(np.bincount(levels)), np.zeros(len(design))
     if near and len(near.cuts) and len(near.slopes) == len(slopes):
         plain = _plain_cuts(near.counts)
         cuts, slopes = cuts + np.interp(cuts, plain, near.cuts - plain), near.slopes
-    point = Point(design, levels, counts, ridge, np.append(cuts, slopes))
+    point = Point(design, levels, ridge, np.append(cuts, slopes))
+    close = CLOSE * len(levels)
     for _ in range(MOST_STEPS if len(cuts) and len(slopes) else 0):
         step = point.solve(point.gradient)
-        if point.gradient @ step < CLOSE:
+        if point.gradient @ step < close:
             return point.moved(step)
-        while (tried := point.moved(step)).likelihood < point.likelihood - CLOSE:
+        while (tried := point.moved(step)).likelihood < point.likelihood - close:
             step /= 2
         point = tried
     return point
@@ -39,19 +40,17 @@ def _plain_cuts(counts: Indices) -> Floats:
 
 
 class Point:
-    """The likelihood and its derivatives at one value of the cuts, followed by the slopes."""
+    """The likelihood and its derivatives at one `value`: the cuts, followed by the slopes."""
 
-    def __init__(
-        self, design: Floats, levels: Indices, counts: Indices, ridge: Floats, value: Floats
-    ) -> None:
-        self.design, self.levels, self.counts, self.ridge = design, levels, counts, ridge
-        self.value = value
-        self.cuts, self.slopes = value[: len(counts) - 1], value[len(counts) - 1 :]
+    def __init__(self, design: Floats, levels: Indices, ridge: Floats, value: Floats) -> None:
+        self.design, self.levels, self.ridge, self.value = design, levels, ridge, value
+        self.counts = np.bincount(levels)
+        self.cuts, self.slopes = value[: len(self.counts) - 1], value[len(self.counts) - 1 :]
         self.padded = np.concatenate([[-np.inf], self.cuts, [np.inf]])
         self.gaps = self.padded[1:] - self.padded[:-1]
 
     def moved(self, step: Floats) -> "Point":
-        return Point(self.design, self.levels, self.counts, self.ridge, self.value + step)
+        return Point(self.design, self.levels, self.ridge, self.value + step)
 
     def at_most(self, design: Floats) -> Floats:
         """For each of some cases, a row of P(level ≤ k), from k = -1 to the last."""
@@ -94,9 +93,8 @@ class Point:
         links = self.counts * self.narrowness * (1 + self.narrowness)
         diagonal = self._by_cut(upper, lower) + links[:-1] + links[1:]
         band = np.array([-links[:-1], diagonal, -links[1:]])
-        cross = np.reshape(
-            [self._by_cut(upper * z, lower * z) for z in self.design], (-1, len(band[0]))
-        )
+        cross = np.array([self._by_cut(upper * z, lower * z) for z in self.design])
+        cross = cross.reshape(-1, len(self.cuts))
         follow = solve_banded((1, 1), band, cross.T)
         corner = (self.design * (upper + lower)) @ self.design.T + np.diag(self.ridge)
         return band, follow, np.linalg.inv(corner - cross @ follow)

@@ -94,8 +94,7 @@ class Ordinal(Designed):
     def fit(self, cases: Cases) -> "Odds":
         return Odds(self, cases)
 
-    def model(self, cases: Cases) -> "Odds":
-        return Odds(self, cases)
+    model = fit
 
     def evidence(self, cases: Cases, simpler: tuple[Forecast, Cases] | None) -> Evidence | None:
         other, its_cases = simpler or (Ordinal(0, most_values=self.most_values), cases)
@@ -220,10 +219,8 @@ class Odds(Fitted):
             return {name: 1}
         if self._continuous:
             return {name.replace("baseline", "baseline's normal score", 1): 1}
-        labels = [
-            name.replace("baseline", f"baseline = {level_name(x)}", 1) for x in self.baselines
-        ]
-        return dict(zip(labels[1:], self._score(self.baselines[1:]), strict=True))
+        scores = zip(self.baselines[1:], self._score(self.baselines[1:]), strict=True)
+        return {name.replace("baseline", f"baseline = {level_name(x)}", 1): s for x, s in scores}
 
 
 def _levels(followup: Floats, most: int) -> tuple[Floats, Indices]:

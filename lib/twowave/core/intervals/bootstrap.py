@@ -8,9 +8,8 @@ from numpy.typing import ArrayLike
 from twowave.core.arguments import Floats, enough_cases, numbers, proportion
 from twowave.core.intervals.resampling import resampled_sums
 
-SLOPE_NOISE = 3
-UNSEEN_TAIL = 3
-FEW_UNITS = 3
+SLOPE_NOISE = UNSEEN_TAIL = FEW_UNITS = 3
+SIDES = np.array([[-1], [1]])  # ends come as a row of low ones over a row of high ones
 
 
 def bootstrap_interval(
@@ -51,7 +50,7 @@ class Bootstrap:
         size = np.broadcast_to(1.0 if sizes is None else sizes, totals.shape)
         self.cases = size.sum(axis=1)
         self.mean = totals.sum(axis=1) / self.cases
-        self.least, self.most = (totals / size).min(axis=1), (totals / size).max(axis=1)
+        self.extremes = np.array([(totals / size).min(axis=1), (totals / size).max(axis=1)])
         excess = totals - self.mean[:, None] * size
         self.error = np.sqrt((excess * excess).sum(axis=1)) / self.cases
 
@@ -80,38 +79,10 @@ class Bootstrap:
         return np.divide(shift, spread, out=np.zeros_like(shift), where=spread > 0)
 
     def percentile(self, level: float) -> Floats:
-        """The low ends and the high ends of the plain interval."""
         return _tails(self.means, level)
 
-    def widened(self, level: float, noise: Floats) -> tuple[Floats, Floats]:
-        """The ends for held-out scores, given each contrast's `slope_noise`."""
-        below, above = self._with_unseen_tail(level)
-        return self.mean - np.hypot(below, noise), self.mean + np.hypot(above, noise)
-
-    def studentised(self, level: float) -> tuple[Floats, Floats]:
-        """The ends for forecasts fitted elsewhere. With few units even bootstrap-t is too short."""
-        below, above = (
-            half * (1 + FEW_UNITS / self.units) for half in self._with_unseen_tail(level)
-        )
-        return self.mean - below, self.mean + above
-
-    def _with_unseen_tail(self, level: float) -> tuple[Floats, Floats]:
-        """A cohort that happens to lack the tail understates both a difference and its spread."""
-        below, above = self._longer_halves(level)
-        below = np.where(self.mean < 0, below * unseen_tail(self.units), below)
-        above = np.where(self.mean > 0, above * unseen_tail(self.units), above)
-        return below, above
-
-    def _longer_halves(self, level: float) -> tuple[Floats, Floats]:
-        """Percentile or bootstrap-t, on each side. The latter stops at the most extreme unit."""
-        low, high = self.percentile(level)
-        t_low, t_high = _tails(self.t, level)
-        below = np.minimum(t_high * self.error, self.mean - self.least)
-        above = np.minimum(-t_low * self.error, self.most - self.mean)
-        return np.maximum(below, self.mean - low), np.maximum(above, high - self.mean)
-
-    def slope_noise(self, smaller_score: Floats, variance: Floats) -> Floats:
-        """How far the noise in a fitted slope moves a mean difference; resampling misses it.
+    def widened(self, level: float, smaller_score: Floats, variance: Floats) -> Floats:
+        """The ends for held-out scores, whose fitted slope has a noise that resampling misses.
 
         A slope with t-statistic t gains about score * t² / 2n, and t² varies by a few units.
         `variance` is that of the case differences: clusters count for as many cases as would
@@ -119,7 +90,23 @@ class Bootstrap:
         """
         square = self.error * self.error
         worth = np.divide(variance, square, out=self.cases.copy(), where=square > 0)
-        return SLOPE_NOISE * np.abs(smaller_score) / np.clip(worth, self.units, self.cases)
+        noise = SLOPE_NOISE * np.abs(smaller_score) / np.clip(worth, self.units, self.cases)
+        return self.mean + SIDES * np.hypot(self._halves(level), noise)
+
+    def studentised(self, level: float) -> Floats:
+        """The ends for forecasts fitted elsewhere. With few units even bootstrap-t is too short."""
+        return self.mean + SIDES * self._halves(level) * (1 + FEW_UNITS / self.units)
+
+    def _halves(self, level: float) -> Floats:
+        """The longer of percentile and bootstrap-t, which stops at the most extreme unit.
+
+        A cohort that happens to lack the tail understates both a difference and its spread, so
+        the half that points away from zero is stretched.
+        """
+        by_t = -SIDES * _tails(self.t, level)[::-1] * self.error
+        by_t = np.minimum(by_t, SIDES * (self.extremes - self.mean))
+        halves = np.maximum(by_t, SIDES * (self.percentile(level) - self.mean))
+        return np.where(SIDES * self.mean > 0, halves * unseen_tail(self.units), halves)
 
 
 def unseen_tail(units: int) -> float:

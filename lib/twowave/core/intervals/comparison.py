@@ -104,7 +104,6 @@ def compare(
     >>> compare([3, 4, 5] * 10, [1, 2, 2] * 10, seed=1).verdict
     'second_better'
     """
-    level = proportion(level, "level")
     return PairedScores([(first, second)], seed, resamples, interval, clusters, tie).at(level)[0]
 
 
@@ -119,7 +118,6 @@ def compare_many(
     tie: float | None = None,
 ) -> list[Comparison]:
     """`compare` for each (first, second), with the same answers, drawing the resamples once."""
-    level = proportion(level, "level")
     return PairedScores(pairs, seed, resamples, interval, clusters, tie).at(level)
 
 
@@ -154,22 +152,18 @@ class PairedScores:
             codes = cluster_codes(clusters, self.differences.shape[1])
             totals = np.array([np.bincount(codes, row) for row in self.differences])
             sizes = np.bincount(codes).astype(np.float64)
-        self.covariances = [
-            covariance([row, first], codes)
-            for row, (first, _) in zip(self.differences, checked, strict=True)
-        ]
+        self.firsts, self.units = [first for first, _ in checked], codes
         studentise = interval != "percentile"
         self.bootstrap = Bootstrap(totals, sizes, seed, resamples, studentise=studentise)
 
     def at(self, level: float) -> list[Comparison]:
-        found = self.bootstrap
+        found, level = self.bootstrap, proportion(level, "level")
         if self.interval == "percentile":
             low, high = found.percentile(level)
         elif self.interval == "studentised":
             low, high = found.studentised(level)
         else:
-            noise = found.slope_noise(self.means.min(axis=1), self.differences.var(axis=1))
-            low, high = found.widened(level, noise)
+            low, high = found.widened(level, self.means.min(axis=1), self.differences.var(axis=1))
         return [
             Comparison(
                 mean=float(found.mean[row]),
@@ -181,7 +175,7 @@ class PairedScores:
                 level=level,
                 interval=self.interval,
                 first_mean=float(self.means[row, 0]),
-                covariance=self.covariances[row],
+                covariance=covariance([differences, self.firsts[row]], self.units),
                 differences=differences,
                 resampled_means=found.means[row],
             )

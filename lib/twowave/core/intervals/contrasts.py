@@ -55,9 +55,10 @@ class Contrasts:
     def at(self, level: float | None = None) -> list[Comparison]:
         """Each pair's comparison, by default at the rule's own level."""
         found = self.fixed.at(level or self.rule.confidence)
-        if self.refits:
-            found = [self._refitted(*both) for both in zip(self.pairs, found, strict=True)]
-        return found
+        if not self.refits:
+            return found
+        with one_blas_thread():
+            return [self._refitted(*both) for both in zip(self.pairs, found, strict=True)]
 
     @cached_property
     def influences(self) -> dict[Pair, Influence]:
@@ -65,26 +66,23 @@ class Contrasts:
             return {pair: Influence(self.evaluation, pair) for pair in self.pairs}
 
     @cached_property
-    def refitted(self) -> dict[Pair, refitting.Refitted]:
-        influences, rule = self.influences, self.rule
-        with one_blas_thread():
-            return refitting.refit_all(self.evaluation, influences, rule.seed, rule.resamples)
+    def _refits(self) -> dict[Pair, refitting.Refitted]:
+        seed, resamples = self.rule.seed, self.rule.resamples
+        return refitting.refit_all(self.evaluation, self.influences, seed, resamples)
 
     def _refitted(self, pair: Pair, widened: Comparison) -> Comparison:
-        found = widened
+        found, influence = widened, self.influences[pair]
         if pair.first.discrete or pair.second.discrete:
             from twowave.core.intervals import discrete  # SciPy is slow to load
 
-            with one_blas_thread():
-                low, high = discrete.ends(self.influences[pair], widened)
+            low, high = discrete.ends(influence, widened)
             found = replace(found, low=low, high=high, interval="refitted")
-        elif widened.ties < len(widened.differences) and (refits := self.refitted.get(pair)):
+        elif widened.ties < len(widened.differences) and (refits := self._refits.get(pair)):
             low, high = refits.ends(widened.level, widened.low, widened.high)
             found = replace(found, low=low, high=high, interval="refitted")
             if refits.draws is not None:
                 centred = refits.draws - refits.in_sample + refits.held_out
                 found = replace(found, resampled_means=centred)
         # One wild case spoils the fit for all the others, and so can seem to decide the matter.
-        influence = self.influences[pair]
         reach = [found.low, found.mean, found.high, *map(influence.without, influence.wild())]
         return replace(found, low=float(np.nanmin(reach)), high=float(np.nanmax(reach)))

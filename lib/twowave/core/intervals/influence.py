@@ -40,14 +40,13 @@ class Influence:
         own = (self.mean - differences) / (len(differences) - 1)
         score = partial(score_of, pair.score, evaluation.level, evaluation.cases.followup)
         refits = [evaluation.refit(forecast) for forecast in pair.both]
-        first, second = (refit.pull(score) if refit else 0 * own for refit in refits)
+        first, second = (refit.pull(score) if refit else np.zeros_like(own) for refit in refits)
         self.estimates: Floats = own + first - second
         # For a wild case those parts are rough, or miss its effect as a value in other forecasts.
         # So a case also stands out by its share of any one sign of trouble.
         signs = [own, first - second, *(refit.left_out for refit in refits if refit)]
-        for forecast in pair.both:
-            if forecast.discrete and evaluation.fitted_to is None:
-                signs.append(evaluation.table(forecast)["absolute_error"])
+        if evaluation.fitted_to is None:
+            signs += [evaluation.table(f)["absolute_error"] for f in pair.both if f.discrete]
         self.shares: Floats = np.max([np.abs(s) / (np.linalg.norm(s) or 1) for s in signs], axis=0)
 
     def wild(self) -> Indices:

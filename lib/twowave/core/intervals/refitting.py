@@ -54,9 +54,8 @@ class Refitted:
         if self.draws is not None:
             low, middle, high = np.quantile(self.draws, [(1 - level) / 2, 0.5, (1 + level) / 2])
             return low, middle, high
-        path = np.polyval(
-            [*self.tilts[::-1], self.in_sample], normal(level) * np.linspace(-1, 1, 81)
-        )
+        steps = normal(level) * np.linspace(-1, 1, 81)
+        path = np.polyval([*self.tilts[::-1], self.in_sample], steps)
         return path.min(), self.in_sample, path.max()
 
     def low(self, level: float, widened: float) -> float:
@@ -126,17 +125,14 @@ def _gains(
 
 def _resampled(gains: "partial[Floats]", units: Indices, seed: int, resamples: int) -> Floats:
     count = int(units.max()) + 1
-    parts = [
-        by_rows(partial(_block, gains, units, drawn), len(drawn), len(units), "Refits")
-        for drawn in resamples_of(count, seed, resamples, AT_ONCE // count)
-    ]
-    return np.concatenate(parts, axis=1)
 
+    def block(drawn: Indices, rows: Indices) -> Floats:
+        cells = drawn[rows] + count * np.arange(len(rows))[:, None]
+        counts = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape)
+        return gains(counts.astype(np.float64).take(units, axis=1))
 
-def _block(gains: "partial[Floats]", units: Indices, drawn: Indices, rows: Indices) -> Floats:
-    cells = drawn[rows] + drawn.shape[1] * np.arange(len(rows))[:, None]
-    counts = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape)
-    return gains(counts.astype(np.float64).take(units, axis=1))
+    batches = resamples_of(count, seed, resamples, AT_ONCE // count)
+    return np.hstack([by_rows(partial(block, b), len(b), len(units), "Refits") for b in batches])
 
 
 def _tilts(influence: Influence, units: Indices) -> list[Floats]:
