@@ -5,7 +5,7 @@ import pytest
 
 from twowave.errors import Refusal
 from twowave.plans import locks
-from twowave.study import benchmark, chain, words
+from twowave.study import benchmark, chain
 
 EVALUATOR = """
 import pathlib
@@ -35,10 +35,10 @@ def hashes(clone):
 
 
 def test_words_and_lines():
-    assert words.tokenize("I'm Straße, rock’n’roll 'x' a_b-2") == [
+    assert benchmark.tokenize("I'm Straße, rock’n’roll 'x' a_b-2") == [
         *["i'm", "strasse", "rock’n’roll", "x", "a_b", "2"]
     ]
-    assert words.line_count("a\r\n \t\n\nb\u2028c") == 3
+    assert benchmark.line_count("a\r\n \t\n\nb\u2028c") == 3
 
 
 @pytest.mark.parametrize(

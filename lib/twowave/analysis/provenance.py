@@ -38,6 +38,8 @@ class Provenance:
 
     def result(self, plan: Plan, files: Mapping[str, bytes], **content: Any) -> Result:
         """The one way to a Result: what was found, with where it came from."""
+        claim = "The seed, the resamples and every hash are the lock's"
+        locked = Check.of(self.locked, claim, unless="this is not the locked run")
         found = Result(
             format_version=FORMAT_VERSION,
             plan=plan.name,
@@ -55,12 +57,12 @@ class Provenance:
             amendments=self.amendments(plan),
             cautions=self.cautions,
             history=self.lock.history,
-            checks=[*self.hash_checks(), *self.checks, self._locked_check()],
+            checks=[*self.hash_checks(), *self.checks, locked],
             packages={"twowave": __version__, **{name: version(name) for name in PACKAGES}},
             credit=self.credit,
             **content,
         )
-        stored = self._as_stored(found.content)
+        stored = json.loads(json.dumps(found.content), parse_float=self._as_stored)
         made = {name: locks.sha256(data) for name, data in files.items()}
         if found.verdict:
             made["figures"] = figures_sha256(stored)
@@ -117,16 +119,7 @@ class Provenance:
             for file, sha in self.hashes.items()
         ]
 
-    def _locked_check(self) -> Check:
-        name = "The seed, the resamples and every hash are the lock's"
-        return Check.of(self.locked, name, unless="this is not the locked run")
-
-    def _as_stored(self, content: Any) -> Any:
-        """With plain Python numbers, and no negative zero."""
-        if isinstance(content, dict):
-            return {key: self._as_stored(value) for key, value in content.items()}
-        if isinstance(content, list | tuple):
-            return [self._as_stored(value) for value in content]
-        if isinstance(content, float):
-            return float(content if self.decimals is None else round(content, self.decimals)) + 0.0
-        return content
+    def _as_stored(self, written: str) -> float:
+        """To the decimals that are kept, and never a negative zero."""
+        value = float(written)
+        return (value if self.decimals is None else round(value, self.decimals)) + 0.0

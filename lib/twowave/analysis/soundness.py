@@ -42,10 +42,7 @@ def read_so_far(folder: Path, plan: CohortPlan) -> dict[str, Waves]:
     """Each cohort that has a file yet, if it is fit to be locked."""
     found = {}
     for key, data in plan.cohorts.items():
-        paths = data.paths(folder)
-        if paths[0].exists() or not data.later:
-            for path in paths[:1] if data.later else paths:
-                guards.require_input(path)
+        if guards.has_come(data, folder):
             found[key] = read(folder, plan, data)
             screen.require_no_codes(found[key])
     require_sound(plan, found)
@@ -94,7 +91,12 @@ def require_sound(plan: CohortPlan, waves: Mapping[str, Waves]) -> None:
     forecasts = forecasting.forecasts(plan)
     cases = {key: forecasting.cases(plan, cohort) for key, cohort in found.items()}
     for each in cases.values():
-        _refuse_disguise(each)
+        if names := _disguised(each):
+            raise Refusal(
+                f"With the baseline, {listing(map(repr, names))} all but gives the follow-up away, "
+                "as a change score or a copy would. A forecast may use only what was known at "
+                "baseline."
+            )
     if "data" not in cases:
         return
     for forecast in forecasts.values():
@@ -105,7 +107,7 @@ def require_sound(plan: CohortPlan, waves: Mapping[str, Waves]) -> None:
         raise Refusal(f"{overlap} Part the two with `where`, or by their waves.")
 
 
-def _refuse_disguise(cases: Cases) -> None:
+def _disguised(cases: Cases) -> list[str]:
     """A change score, a copy in another unit, a ratio: anything that gives the follow-up away."""
     x, y = cases.baseline, cases.followup
     numbers = {k: c for k, c in cases.columns.items() if not isinstance(c, pd.Categorical)}
@@ -113,16 +115,15 @@ def _refuse_disguise(cases: Cases) -> None:
     x, y, numbers = x[sample], y[sample], {name: c[sample] for name, c in numbers.items()}
     with np.errstate(all="ignore"):
         ratio = np.where(np.isfinite(y / x), y / x, np.nan)
+    targets = [_ranks(target) for target in (y, y - x, ratio) if not np.isnan(target).any()]
+    # Ranks catch any rising or falling function. On few cases they can agree by chance.
     for name, column in numbers.items():
-        targets = [target for target in (y, y - x, ratio) if not np.isnan(target).any()]
-        # Ranks catch any rising or falling function. On few cases they can agree by chance.
-        if len(x) >= 15 and any(
-            _gives_away([_ranks(x)], [_ranks(column)], _ranks(t)) for t in targets
-        ):
-            _refuse_leak([name])
+        if len(x) >= 15 and any(_gives_away([_ranks(x)], [_ranks(column)], t) for t in targets):
+            return [name]
     for names in [*([name] for name in numbers), list(numbers)]:
         if _gives_away([x], [numbers[name] for name in names], y):
-            _refuse_leak(names)
+            return names
+    return []
 
 
 def _gives_away(honest: list[Floats], suspect: list[Floats], target: Floats) -> bool:
@@ -132,20 +133,12 @@ def _gives_away(honest: list[Floats], suspect: list[Floats], target: Floats) -> 
         np.square(LeastSquares(np.array(terms), target).errors).sum()
         for terms in (honest, honest + suspect)
     )
-    return bool(
-        before > 1e-12 * np.square(target - target.mean()).sum() and after < TOO_GOOD * before
-    )
+    unexplained = before > 1e-12 * np.square(target - target.mean()).sum()
+    return bool(unexplained and after < TOO_GOOD * before)
 
 
 def _ranks(values: Floats) -> Floats:
     return np.asarray(pd.Series(values).rank(), np.float64)
-
-
-def _refuse_leak(names: list[str]) -> None:
-    raise Refusal(
-        f"With the baseline, {listing(map(repr, names))} all but gives the follow-up away, as a "
-        "change score or a copy would. A forecast may use only what was known at baseline."
-    )
 
 
 def _overlap(first: Cohort, second: Cohort) -> str:

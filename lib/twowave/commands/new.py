@@ -128,7 +128,8 @@ def _write(
         if path.exists():
             raise Refusal(f"{path} already exists. Edit the plan, or choose another folder.")
     if frame is None:
-        waves = _read(typed, choices)
+        there = guards.has_come(typed, Path())
+        waves = reader.read(Path(), typed, choices.declared) if there else None
         data = _relative(_recorded(typed, waves), folder)
     else:
         waves = _read_frame(frame, typed, choices)
@@ -153,16 +154,6 @@ def _as_text(value: Any) -> Any:
     if np.ndim(value):
         raise Refusal(f"Name each column of the data, not its values in a {type(value).__name__}.")
     return None if value is None else str(value)
-
-
-def _read(typed: Data, choices: Choices) -> Waves | None:
-    """The cohort, if its file is there."""
-    paths = typed.paths(Path())
-    if typed.later and not paths[0].exists():
-        return None
-    for path in paths[:1] if typed.later else paths:
-        guards.require_input(path)
-    return reader.read(Path(), typed, choices.declared)
 
 
 def _read_frame(frame: bytes, typed: Data, choices: Choices) -> Waves:

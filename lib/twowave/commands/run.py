@@ -39,9 +39,7 @@ def main(options: Namespace) -> int:
     given = {name: getattr(options, name) for name in ("seed", "resamples")}
     overrides = {name: value for name, value in given.items() if value is not None}
     if overrides and options.out is None:
-        raise Refusal(
-            "Another seed or resample count is not the locked run. Give it its own --out."
-        )
+        raise Refusal("Another seed or resample count is not the locked run, so it needs --out.")
     chosen = Options(options.out, options.sensitivity, options.trust, overrides, announce)
     planned = jobs_of(options.plans, chosen, options.benchmark)
     if options.check:
@@ -78,9 +76,9 @@ def produce(planned: Sequence[Job], options: Options) -> dict[Path, bytes]:
     """Every file of those jobs, with the index of the study if they are part of it."""
     from twowave.running import batch
 
-    indexes, index = _indexes(planned), partial(import_module, "twowave.study.index")
-    files = batch.produce(planned, options.starting, index if indexes else object)
-    return files | {path: index().render(path.parent, files).encode() for path in indexes}
+    indexes, exhibits = _indexes(planned), partial(import_module, "twowave.study.exhibits")
+    files = batch.produce(planned, options.starting, meanwhile=exhibits if indexes else object)
+    return files | {path: exhibits().index(path.parent, files).encode() for path in indexes}
 
 
 def _write(planned: Sequence[Job], options: Options) -> None:

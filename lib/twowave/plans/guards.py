@@ -5,6 +5,7 @@ from pathlib import Path
 from twowave.errors import Refusal
 from twowave.plans import code, locks
 from twowave.plans import plan as plans
+from twowave.plans.data import Data
 from twowave.plans.locks import Lock
 from twowave.plans.plan import CohortPlan
 
@@ -24,7 +25,7 @@ def locked_plan(plan_file: Path, lock: Lock) -> CohortPlan:
         )
     plan = plans.load(plan_file)
     for path in data_files(plan_file, plan):
-        require_input(path)
+        _require_input(path)
     found = hashes(plan_file, plan, lock)
     for name in unpinned(plan_file, plan, lock):
         del found[name]
@@ -75,7 +76,17 @@ def unpinned(plan_file: Path, plan: CohortPlan, lock: Lock) -> list[str]:
     return [name for name in names if name not in lock.input_sha256]
 
 
-def require_input(path: Path) -> None:
+def has_come(data: Data, folder: Path) -> bool:
+    """Whether a cohort has a file yet. Only one that is marked `later` may have none."""
+    paths = data.paths(folder)
+    if data.later and not paths[0].exists():
+        return False
+    for path in paths[:1] if data.later else paths:
+        _require_input(path)
+    return True
+
+
+def _require_input(path: Path) -> None:
     if not path.exists():
         raise Refusal(
             f"{path}: no such file. It may also be put beside the plan. If it does not exist "

@@ -1,7 +1,9 @@
 """Recounting the study's tables from the benchmark's training text."""
 
+import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import zip_longest
 from pathlib import Path
 from types import ModuleType
 
@@ -10,24 +12,31 @@ import pandas as pd
 from twowave.errors import Refusal
 from twowave.plans import locks
 from twowave.results.result import Check
-from twowave.study import chain, layouts, source_form, words
+from twowave.study import chain, layouts, source_form
 from twowave.study.chain import EVALUATOR, TRAIN
 
+_WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
 
-def count(
-    train: Path,
-    tokenize: words.Tokenize = words.tokenize,
-    line_count: words.LineCount = words.line_count,
-) -> pd.DataFrame:
+
+def tokenize(text: str) -> list[str]:
+    """Case-folded runs of word characters; an apostrophe between two runs joins them."""
+    return _WORD.findall(text.casefold())
+
+
+def line_count(text: str) -> int:
+    return sum(1 for line in text.splitlines() if line.strip())
+
+
+def count(train: Path, words: Callable = tokenize, lines: Callable = line_count) -> pd.DataFrame:
     cases = pd.read_csv(train, usecols=["id", "tst_2024", "tst_2025"], dtype=str, na_filter=False)
-    earlier = [tokenize(text) for text in cases["tst_2024"]]
+    earlier = [words(text) for text in cases["tst_2024"]]
     return pd.DataFrame(
         {
             "id": cases["id"],
             "source_word_count": [len(tokens) for tokens in earlier],
             "source_distinct_word_count": [len(set(tokens)) for tokens in earlier],
-            "source_line_count": [line_count(text) for text in cases["tst_2024"]],
-            "observed_word_count": [len(tokenize(text)) for text in cases["tst_2025"]],
+            "source_line_count": [lines(text) for text in cases["tst_2024"]],
+            "observed_word_count": [len(words(text)) for text in cases["tst_2025"]],
         }
     )
 
@@ -40,38 +49,26 @@ def tables(counts: pd.DataFrame) -> dict[str, str]:
 
 def verify(benchmark: Path | None, root: Path, originals: Mapping[str, str]) -> list[Check]:
     """Require the text to give the shipped tables, by our counter and by the benchmark's own."""
-    counted = evaluated = False
-    if benchmark is not None:
-        train, evaluator = chain.benchmark_files(benchmark, originals)
+    train, evaluator = chain.benchmark_files(benchmark, originals) if benchmark else (None, None)
+    if train:
         _require_same(count(train), root, f"recounting {train}")
-        counted = True
-        if evaluator:
-            module = _load(evaluator, originals[EVALUATOR])
-            theirs = count(train, module.tokenize, module.line_count)
-            _require_same(theirs, root, f"counting with {evaluator}")
-            evaluated = True
+    if train and evaluator:
+        module = _load(evaluator, originals[EVALUATOR])
+        theirs = count(train, module.tokenize, module.line_count)
+        _require_same(theirs, root, f"counting with {evaluator}")
+    counted = "The benchmark's training file has its hash, and its text gives both tables"
+    agrees = "The benchmark's evaluator has its hash, and gives the same counts"
+    no_clone = "needs --benchmark with a clone of the benchmark"
     return [
-        Check.of(
-            counted,
-            "The benchmark's training file has its hash, and its text gives both tables",
-            originals[TRAIN],
-            unless="needs --benchmark",
-        ),
-        Check.of(
-            evaluated,
-            "The benchmark's evaluator has its hash, and gives the same counts",
-            originals[EVALUATOR],
-            unless="needs --benchmark with a clone of the benchmark",
-        ),
+        Check.of(bool(train), counted, originals[TRAIN], unless="needs --benchmark"),
+        Check.of(bool(evaluator), agrees, originals[EVALUATOR], unless=no_clone),
     ]
 
 
 def _require_same(counts: pd.DataFrame, root: Path, how: str) -> None:
     for name, text in tables(counts).items():
         shipped = (root / name).read_text("utf-8").splitlines()
-        for ours, theirs in zip(
-            [*shipped, "nothing"], [*text.splitlines(), "nothing"], strict=False
-        ):
+        for ours, theirs in zip_longest(shipped, text.splitlines(), fillvalue="nothing"):
             if ours != theirs:
                 raise Refusal(f"{root / name} holds {ours}, but {how} gives {theirs}.")
 

@@ -25,8 +25,7 @@ COMPUTING = (
     "core/forecasts/__init__.py",
     "plans/plan.py",
     *(f"analysis/{name}.py" for name in ("describe", "findings", "forecasting", "run")),
-    *(f"study/{name}.py" for name in ("benchmark", "checked", "inputs", "layouts")),
-    *(f"study/{name}.py" for name in ("source_form", "start", "words")),
+    *(f"study/{name}.py" for name in ("benchmark", "inputs", "layouts", "source_form", "start")),
 )
 
 

@@ -3,26 +3,27 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from twowave.cohorts.cohort import Cohort
 from twowave.core.arguments import Floats
-from twowave.core.forecasts.unfitted import Stored
 from twowave.core.library import evaluate
 from twowave.errors import Refusal
 from twowave.results.result import Check
 from twowave.study import chain, layouts, source_form
-from twowave.study.chain import StudyPlan
-from twowave.study.checked import Table
+from twowave.study.chain import Study, StudyPlan
+from twowave.study.layouts import BASELINE, FOLLOWUP
+from twowave.study.source_form import MARGINAL, SOURCE_FORM
 
-MARGINAL = "word_count_marginal_crps"
-SOURCE_FORM = "word_count_source_form_only_crps"
+STORED = 0.5e-6 + 1e-9  # half a unit in the sixth decimal, and a little for binary rounding
 
 
 @dataclass(frozen=True)
 class Inputs:
     cohort: Cohort
-    source_form: Stored
+    source_form: Floats  # each case's CRPS, as stored
     checks: list[Check]
     # The inherited column beside what it might hold, and how many cases each candidate matches.
     evidence: pd.DataFrame | None = None
@@ -33,18 +34,14 @@ def from_counts(root: Path, plan: StudyPlan) -> Inputs:
     """For persistence and decomposition: the count table and the inherited audit."""
     study = plan.study
     table, inherited = Table(root / chain.COUNTS, study), Table(root / chain.INHERITED, study)
-    cohort = _cohort(table)
-    counts = {column: table.counts(column) for column in [*source_form.FEATURES, layouts.FOLLOWUP]}
-    for column, values in [
-        (layouts.BASELINE, cohort.baseline),
-        ("word_count_observed", cohort.followup),
-    ]:
+    counts = {column: table.counts(column) for column in [*source_form.FEATURES, FOLLOWUP]}
+    for column, ours in [(BASELINE, BASELINE), ("word_count_observed", FOLLOWUP)]:
         inherited.counts(column)
-        inherited.require(column, values, f"the count in {table.path.name}")
+        inherited.require(column, counts[ours], f"the count in {table.path.name}")
     refitted = source_form.inherited_audit(pd.DataFrame({"id": table.ids, **counts}))
-    inherited.require(SOURCE_FORM, refitted[SOURCE_FORM], "source-form CRPS")
+    inherited.require(SOURCE_FORM, refitted[SOURCE_FORM].to_numpy(), "source-form CRPS")
 
-    crps = _recomputed(plan, cohort)
+    cohort, crps = _scored(table, plan)
     matches = {name: int(inherited.matches(MARGINAL, crps[name]).sum()) for name in crps}
     written = holds = study.inherited_column_holds
     for amendment in plan.amendments:
@@ -53,53 +50,97 @@ def from_counts(root: Path, plan: StudyPlan) -> Inputs:
         raise Refusal(f"The {plan.name} plan must say what {MARGINAL} holds.")
     inherited.require(MARGINAL, crps[holds], f"{holds} CRPS")
 
-    n = len(cohort)
+    n, equals = len(cohort), "inherited “marginal” CRPS equals"
     checks = [
-        _cases_check(n),
         Check("Both word counts match the inherited audit, case by case"),
         Check("The stored source-form CRPS reproduces from the counts, case by case"),
-        Check(
-            f"The inherited “marginal” CRPS equals {holds} CRPS in {matches[holds]} of {n} cases"
-        ),
     ]
     if written != holds:
-        text = f"As written: the inherited “marginal” CRPS equals {written} CRPS"
+        status = "passed" if matches[written] == n else "failed"
         note = f"it does in {matches[written]} of {n} cases; see the amendment"
-        checks.insert(-1, Check(text, "passed" if matches[written] == n else "failed", note=note))
+        checks.append(Check(f"As written: the {equals} {written} CRPS", status, note=note))
+    checks.append(Check(f"The {equals} {holds} CRPS in {matches[holds]} of {n} cases"))
     evidence = pd.DataFrame({"id": table.ids, "stored": inherited.numbers(MARGINAL), **crps})
-    return Inputs(cohort, _stored(inherited, SOURCE_FORM), checks, evidence, matches)
+    return Inputs(cohort, inherited.numbers(SOURCE_FORM), checks, evidence, matches)
 
 
 def from_audit(path: Path, plan: StudyPlan) -> Inputs:
     """For shrinkage: the decomposition's audit, and nothing else."""
     audit = Table(path, plan.study)
-    cohort = _cohort(audit)
-    crps = _recomputed(plan, cohort)
+    cohort, crps = _scored(audit, plan)
     for name, values in crps.items():
-        audit.require(layouts.crps_column(name), values, f"recomputed {name} CRPS")
-    column = layouts.crps_column("source_form")
-    implied = crps["additive"] - audit.numbers(layouts.ADDITIVE_GAP)
-    audit.require(column, implied, f"additive CRPS minus {layouts.ADDITIVE_GAP}", roundings=2)
+        audit.require(f"{layouts.NAMES[name]}_crps", values, f"recomputed {name} CRPS")
+    column, gap = "source_form_neighborhood_crps", "additive_minus_source_form_crps"
+    implied = crps["additive"] - audit.numbers(gap)
+    audit.require(column, implied, f"additive CRPS minus {gap}", roundings=2)
     checks = [
-        _cases_check(len(cohort)),
         Check("Raw and additive CRPS reproduce the stored values, case by case"),
         Check("The stored source-form CRPS equals additive CRPS minus their stored difference"),
     ]
-    return Inputs(cohort, _stored(audit, column), checks)
+    return Inputs(cohort, audit.numbers(column), checks)
 
 
-def _recomputed(plan: StudyPlan, cohort: Cohort) -> dict[str, Floats]:
-    x, y, bounds = cohort.baseline, cohort.followup, plan.bounds_and_scale
-    return {n: evaluate(x, y, n, **bounds)["crps"].to_numpy() for n in ("raw", "additive")}
+def _scored(table: "Table", plan: StudyPlan) -> tuple[Cohort, dict[str, Floats]]:
+    """The table's cohort, with its raw and additive CRPS computed afresh."""
+    x, y, bounds = table.counts(BASELINE), table.counts(FOLLOWUP), plan.bounds_and_scale
+    crps = {name: evaluate(x, y, name, **bounds)["crps"].to_numpy() for name in ("raw", "additive")}
+    return Cohort(table.ids, x, y), crps
 
 
-def _stored(table: Table, column: str) -> Stored:
-    return Stored("source_form", source_form.DESCRIPTION, {"crps": table.numbers(column)})
+class Table:
+    """A table that holds exactly the study's training cases, in order."""
 
+    def __init__(self, path: Path, study: Study) -> None:
+        self.path = path
+        try:
+            self.cells = pd.read_csv(path, dtype=str, na_filter=False)
+        except ValueError as error:
+            raise Refusal(f"{path} cannot be read as a table: {error}") from None
+        self.ids = self._text("id").tolist()
+        ids = pd.Index(self.ids)
+        expected = pd.Index([f"{study.id_prefix}{case + 1:04d}" for case in range(study.cases)])
+        for wrong, problem in [
+            (ids[ids.duplicated()], "is repeated"),
+            (expected.difference(ids), "is missing"),
+            (ids.difference(expected), "is not a training case"),
+        ]:
+            if len(wrong):
+                raise Refusal(f"{path}: id {wrong[0]} {problem}.")
+        for found, wanted in zip(ids, expected, strict=True):
+            if found != wanted:
+                raise Refusal(f"{path}: out of order: {found} stands where {wanted} belongs.")
 
-def _cohort(table: Table) -> Cohort:
-    return Cohort(table.ids, table.counts(layouts.BASELINE), table.counts(layouts.FOLLOWUP))
+    def numbers(self, column: str) -> Floats:
+        values = pd.to_numeric(self._text(column), errors="coerce").to_numpy(np.float64)
+        self._refuse_any(~np.isfinite(values), column, "is not a finite number")
+        return values
 
+    def counts(self, column: str) -> Floats:
+        values = self.numbers(column)
+        self._refuse_any(values < 0, column, "is a negative count")
+        self._refuse_any(values % 1 != 0, column, "is a fractional count")
+        return values
 
-def _cases_check(cases: int) -> Check:
-    return Check(f"The {cases} ids are unique and in order; counts are whole and not negative")
+    def matches(self, column: str, expected: Floats, roundings: int = 1) -> NDArray[np.bool_]:
+        return np.abs(self.numbers(column) - expected) <= roundings * STORED
+
+    def require(self, column: str, expected: Floats, what: str, roundings: int = 1) -> None:
+        matches = self.matches(column, expected, roundings)
+        if not matches.all():
+            case = int(matches.argmin())
+            raise Refusal(
+                f"{self.path}: {column} does not reproduce. It matches {what} in {matches.sum()} "
+                f"of {len(matches)} cases; {self.ids[case]} holds {self.cells[column][case]}, "
+                f"not {expected[case]:.6f}."
+            )
+
+    def _text(self, column: str) -> pd.Series:
+        if column not in self.cells:
+            raise Refusal(f"{self.path} has no column {column}.")
+        return self.cells[column]
+
+    def _refuse_any(self, wrong: NDArray[np.bool_], column: str, problem: str) -> None:
+        if wrong.any():
+            case = int(wrong.argmax())
+            value = self.cells[column][case]
+            raise Refusal(f"{self.path}: {column} of {self.ids[case]} {problem}: {value!r}.")

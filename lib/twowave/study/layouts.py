@@ -17,11 +17,6 @@ NAMES = {
     "source_form": "source_form_neighborhood",
 }
 BASELINE, FOLLOWUP = "source_word_count", "observed_word_count"
-ADDITIVE_GAP = "additive_minus_source_form_crps"
-
-
-def crps_column(method: str) -> str:
-    return f"{NAMES[method]}_crps"
 
 
 def dumps(table: pd.DataFrame) -> str:
@@ -78,7 +73,7 @@ class _Audit:
             self.columns |= {f"{NAMES[m]}_{name}": self.scores[m][score] for m in methods}
 
     def crps(self, *methods: str) -> None:
-        self.columns |= {crps_column(method): self.scores[method]["crps"] for method in methods}
+        self.columns |= {f"{NAMES[method]}_crps": self.scores[method]["crps"] for method in methods}
 
     def intervals(self, *methods: str) -> None:
         for method in methods:

@@ -12,6 +12,7 @@ from twowave.core.scores import Distributions
 
 DESCRIPTION = "does as additive does, but leans on people with similar counts of words and lines"
 FEATURES = ["source_word_count", "source_distinct_word_count", "source_line_count"]
+MARGINAL, SOURCE_FORM = "word_count_marginal_crps", "word_count_source_form_only_crps"
 NEIGHBOURS = 30
 PRIOR_WEIGHT = 30
 FLOOR = 0
@@ -43,7 +44,7 @@ def inherited_audit(counts: pd.DataFrame) -> pd.DataFrame:
             "source_word_count": cases.baseline,
             "word_count_observed": cases.followup,
             # Additive under a name that says marginal, as in the study's own audit.
-            "word_count_marginal_crps": Evaluation(cases).table(additive)["crps"],
-            "word_count_source_form_only_crps": forecasts.crps(cases.followup),
+            MARGINAL: Evaluation(cases).table(additive)["crps"],
+            SOURCE_FORM: forecasts.crps(cases.followup),
         }
     )

@@ -14,14 +14,14 @@ from twowave.analysis.provenance import Provenance
 from twowave.analysis.run import Run
 from twowave.core.arguments import Floats
 from twowave.core.fits.slopes import PairSlopes
+from twowave.core.forecasts.unfitted import Stored
 from twowave.errors import Refusal
 from twowave.plans import locks
 from twowave.results.result import Check, Result
-from twowave.study import benchmark, chain, inputs, layouts
+from twowave.study import benchmark, chain, inputs, layouts, source_form
 from twowave.study.chain import StudyLock, StudyPlan
 from twowave.study.inputs import Inputs
 
-DECIMALS = 6
 CREDIT = (
     "Data: You Can Predict Future Selves with AI (or Without AI), by Dr. Jason Jeffrey Jones, "
     "https://github.com/jasonjeffreyjones/predict-future-selves, under CC BY-NC-SA 4.0. "
@@ -45,18 +45,19 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> tuple[Run, Inputs]:
     if plan.name != plan_file.resolve().parent.name:
         raise Refusal(f"{plan_file} is not the study's {plan_file.parent.name} plan.")
 
+    n = plan.study.cases
+    checks = [Check(f"The {n} ids are unique and in order; counts are whole and not negative")]
     if needs := chain.CHAIN[plan.name].needs:
-        fresh = [folder / needs / "audit.csv" for folder in (out, root / "rendered") if folder]
-        path = session.path(given, "predecessor_audit") or next(
-            filter(Path.exists, fresh), fresh[-1]
-        )
+        fresh = out and out / needs / "audit.csv"
+        usual = fresh if fresh and fresh.exists() else root / "rendered" / needs / "audit.csv"
+        path = session.path(given, "predecessor_audit") or usual
         chain.require_audit(path, lock.predecessor_audit_sha256)
         found = inputs.from_audit(path, plan)
-        checks = list(found.checks)
+        checks += found.checks
     else:
         found = inputs.from_counts(root, plan)
         text = session.path(given, "benchmark")
-        checks = [*found.checks, *benchmark.verify(text, root, plan.study.originals)]
+        checks += [*found.checks, *benchmark.verify(text, root, plan.study.originals)]
     checks += [
         Check(f"The study's own {what}", "not run", sha, "not shipped; recorded as provenance")
         for what, sha in plan.study.originals.items()
@@ -73,10 +74,11 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> tuple[Run, Inputs]:
         out=out,
         sensitivity="sensitivity",
         public_ids=True,
-        decimals=DECIMALS,
+        decimals=6,
         credit=CREDIT,
     )
-    forecasts = forecasting.forecasts(plan, {"source_form": found.source_form})
+    inherited = Stored("source_form", source_form.DESCRIPTION, {"crps": found.source_form})
+    forecasts = forecasting.forecasts(plan, {"source_form": inherited})
     return Run(plan, found.cohort, forecasts, provenance), found
 
 
