@@ -21,7 +21,7 @@ from twowave.plans import plan as plans
         ("name: fanned,", "name: fanned, custom: true,", "takes covariates, but no spread"),
         ("spread: baseline}", "custom: true}", "needs the plan's own notebook"),
         ("spread: baseline}", "by: id}", "id is the id"),
-        ("predict: fanned", "predict: best", "best, which is not under forecasts"),
+        ("predict: best", "predict: worst", "worst, which is not under forecasts"),
         ("hold_out: case", "hold_out: cluster", "names no cluster"),
         ("seed: 1", "seed: 1\nvalidation: {}", "must name another file"),
         ("seed: 1", "seed: 1\nvalidation: {fiel: a}", "Did you mean 'file'"),
