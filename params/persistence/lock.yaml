@@ -66,7 +66,7 @@ code_sha256:
   lib/twowave/core/forecasts/ordinal.py: "a4513ba0e204ca75d341e334a85fae99847606f3b035a7bb756bac2110c026d6"
   lib/twowave/core/forecasts/unfitted.py: "f20c2ac2d3763219a677ba5e14fcbf19473c258097b91febd1368869b579e928"
   lib/twowave/core/intervals/bootstrap.py: "c54f36da4bfb1fcce0e7c394fbc2d17a71ec0b8d732c7b44332e539fb9d9ed81"
-  lib/twowave/core/intervals/comparison.py: "912d9c4c64f9e95e2f15f7356e4eab2f9b7aa3de637de14ddde2c7e7af42d0fd"
+  lib/twowave/core/intervals/comparison.py: "86ceff79625ed40d661f261528ceeb482e643c584687077c78f4dded7d3ba02b"
   lib/twowave/core/intervals/contrasts.py: "a35b6a85dc548fb44e614802217e87b1ae8ae696dc33b01fa7d9ee458f3a4055"
   lib/twowave/core/intervals/discrete.py: "f687e31314782c0e4e7c0d780024730fcc216a4a232fd43c3700bba00d3da77a"
   lib/twowave/core/intervals/influence.py: "f535ebdd56cb3807df0750050421940833eb7c3f3524fe88e1047b0f0cdf6cfb"

@@ -150,7 +150,7 @@ def least_squares(parallel):
         summarise(*family)
 
 
-def errors(world, fixed=False, resamples=199):
+def errors(world, cohorts=500, resamples=199, fixed=False):
     """The true gain, and in % of cohorts: wrong winner, right winner, coverage, the gain's
     coverage, and the findings `above` and `below` where the margin is the true gain.
 
@@ -158,11 +158,11 @@ def errors(world, fixed=False, resamples=199):
     """
     random = np.random.default_rng([SEED, world.n, int(1000 * world.r)])
     earlier, means, ends = world.cases(random, 100) if fixed else None, [], []
-    for turn in range(2 * COHORTS):
+    for turn in range(2 * cohorts):
         evaluation, pair = world.draw(random)
         evaluation = replace(evaluation, fitted_to=earlier)
         means.append(np.mean(pair.scores(evaluation), axis=1))
-        if turn < COHORTS:
+        if turn < cohorts:
             rule = Rule(turn, resamples, groups=2000 if world.n > 4000 else None)
             (found,) = Contrasts(evaluation, [pair], rule).at()
             ends.append([found.low, found.high, found.gains["gain_low"], found.gains["gain_high"]])
@@ -192,7 +192,7 @@ def gains(parallel):
         World("plain", "gamma", 60, 0.6, score="absolute_error"),
         World("plain", "gamma", 60, 0.6, score="interval_score"),
     ]
-    each_cell(parallel, "Least squares", worlds)
+    each_cell(parallel, "Least squares", worlds, cohorts=COHORTS)
 
 
 def scales(measure, n, *strengths, **options):
@@ -203,8 +203,6 @@ def ordinal(parallel):
     """Where a cell has two strengths, the first is next to the tie."""
     families = {
         "raw − ordinal": [
-            *scales("yes/no", 200, 0.1, 0.4),
-            *scales("five points", 200, 0.065, 0.3),
             *scales("three points", 60, 0.16, 0.8),
             *scales("five points", 20, 0.22, 0.7),
             *scales("counts", 60, 0.13, 0.6, folds=5),
@@ -236,6 +234,8 @@ def ordinal(parallel):
             for measure, n, r, folds in [("16% yes", 60, 0.4, None), ("five points", 100, 0.6, 5)]
         ],
     }
+    headlines = [*scales("yes/no", 200, 0.1, 0.4), *scales("five points", 200, 0.065, 0.3)]
+    each_cell(parallel, "200 cases", headlines, cohorts=COHORTS)
     for name, worlds in families.items():
         each_cell(parallel, name, worlds)
     fixed = [Scale("16% yes", 60, 0.4), Scale("yes/no", 200, 0.3), Scale("counts", 60, 0.3)]

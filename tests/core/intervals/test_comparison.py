@@ -71,6 +71,13 @@ def test_a_steady_share_of_wild_scores_is_known_well():
     assert list(found.gains.values()) == pytest.approx([0.5, 0.5, 0.5])
 
 
+def test_a_long_tail_does_not_promise_the_whole_score():
+    first = np.append(FIRST + 1, 150)
+    found = compare(first, np.append(SECOND, 30), seed=1)
+    assert found.high > found.first_mean
+    assert found.gains["gain"] < found.gains["gain_high"] < 0.99
+
+
 def test_a_perfect_first_forecast_leaves_no_share_to_gain():
     assert set(compare([0] * 9, [1] * 9, seed=1).gains.values()) == {None}
 

@@ -69,6 +69,10 @@ def _fieller(gain: float, end: float, spread: Floats) -> float:
     a, b = 1 - errors * of_first, gain - errors * of_both
     root = np.sqrt(max(b * b - a * (gain**2 - reach**2), 0))
     share = (b + np.sign(end - gain) * root) / a
+    if end > max(gain, 0) and of_mean:
+        # A long tail stretches `end`, but the cases that would add so much add to the first's too.
+        more = (1 + CAUTION) * reach
+        share = min(share, (gain + more) / (1 + more * np.clip(of_both / of_mean, 0, 1)))
     return float(min(np.sign(end) * abs(share), 1))
 
 
