@@ -8,7 +8,6 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-from bs4 import BeautifulSoup
 from msgspec.structs import replace
 
 from twowave import __version__
@@ -80,14 +79,10 @@ def recovered(file: Path, new: Lock, result: Result | None) -> Lock | None:
     records += [_lock_of(result, new)] if result else []
     if records:
         return max(records, key=lambda each: (len(each.amendments), len(each.history.steps)))
-    statement = locks.beside(file, locks.STATEMENT)
-    html = statement.read_text("utf-8", "replace") if statement.is_file() else ""
-    if not (cases or locks.STATEMENT_MARK in html):
+    stated = _stated(locks.beside(file, locks.STATEMENT))
+    if not (cases or stated):
         return None
-    stated = BeautifulSoup(html if locks.STATEMENT_MARK in html else "", "html.parser")
-    hashes = [found.text for found in stated.select("code.hash")]
-    # The statement of an amended plan does not show the plan as it was first locked.
-    text = stated.pre.text.removeprefix("\n") if stated.pre and "Amended (" not in html else ""
+    text, hashes = stated or ("", [])
     settings = amendments.settings(documents.parse(text, CohortPlan, file)) if text else {}
     steps = ["An earlier lock was lost, and with it the order of the steps until then."]
     return replace(
@@ -96,6 +91,18 @@ def recovered(file: Path, new: Lock, result: Result | None) -> Lock | None:
         input_sha256={name: sha for name, sha in new.input_sha256.items() if sha in hashes},
         history=History(steps, cases_sha256=cases, settings=settings),
     )
+
+
+def _stated(path: Path) -> tuple[str, list[str]] | None:
+    """The plan's text, unless it had been amended, and each hash. None if it is no statement."""
+    from bs4 import BeautifulSoup  # slow to load, and seldom needed
+
+    if not (path.is_file() and ownership.holds(path, locks.STATEMENT_MARK)):
+        return None
+    html = path.read_text("utf-8", "replace")
+    page = BeautifulSoup(html, "html.parser")
+    text = page.pre.text.removeprefix("\n") if page.pre and "Amended (" not in html else ""
+    return text, [found.text for found in page.select("code.hash")]
 
 
 def _lock_of(result: Result, new: Lock) -> Lock:

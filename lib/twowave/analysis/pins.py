@@ -89,8 +89,5 @@ def _blank(values: NDArray) -> NDArray:
 
 def _digests(labels: Iterable[str]) -> NDArray:
     codes, distinct = pd.factorize(np.array(list(labels), object))
-    blank = bytes(8)
-    digests = (
-        hashlib.blake2b(t.encode(), digest_size=8).digest() if t else blank for t in distinct
-    )
-    return np.frombuffer(b"".join(digests), "<u8")[codes]
+    digests = [hashlib.blake2b(text.encode(), digest_size=8).digest() for text in distinct]
+    return np.where(distinct == "", 0, np.frombuffer(b"".join(digests), "<u8"))[codes]

@@ -111,13 +111,11 @@ class Provenance:
     def hash_checks(self) -> list[Check]:
         amended = {change.after for change in self.lock.amendments}
         names = {"plan": "The plan", "code": "The code that computes"}
-        return [
-            Check(
-                f"{names.get(file, file)} is as {'last amended' if sha in amended else 'locked'}",
-                sha256=sha,
-            )
-            for file, sha in self.hashes.items()
-        ]
+        checks = []
+        for file, sha in self.hashes.items():
+            state = "last amended" if sha in amended else "locked"
+            checks.append(Check(f"{names.get(file, file)} is as {state}", sha256=sha))
+        return checks
 
     def _as_stored(self, written: str) -> float:
         """To the decimals that are kept, and never a negative zero."""

@@ -85,6 +85,5 @@ def last_result(file: Path, name: str, lock: Lock | None, out: Path) -> Result |
 def _within_history(stored: Result, lock: Lock) -> bool:
     recorded = [(change.before, change.after) for change in lock.amendments]
     amendments = [(a["before"], a["after"]) for a in stored.amendments if "before" in a]
-    return (
-        amendments == recorded[: len(amendments)] and {*inputs_of(stored).values()} <= lock.hashes
-    )
+    same_inputs = {*inputs_of(stored).values()} <= lock.hashes
+    return same_inputs and amendments == recorded[: len(amendments)]

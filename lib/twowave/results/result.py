@@ -125,12 +125,9 @@ class Result(Figures, kw_only=True):
     def content(self) -> dict[str, Any]:
         """All of result.json."""
         keys = msgspec.to_builtins(self, enc_hook=lambda numpy_scalar: numpy_scalar.item())
-        first = {key: keys[key] for key in ("format_version", "plan", "title", "question")}
-        flat = first | {
-            key: value
-            for name, part in keys.items()
-            for key, value in (part.items() if name == "extra" else [(name, part)])
-        }
+        flat = {key: keys[key] for key in ("format_version", "plan", "title", "question")}
+        for name, part in keys.items():
+            flat |= part if name == "extra" else {name: part}
         return {key: value for key, value in flat.items() if value is not None or key in self.extra}
 
     @property
@@ -210,9 +207,8 @@ _KEYS = set(Result.__struct_encode_fields__)
 
 
 def figures_sha256(content: dict[str, Any]) -> str:
-    return locks.sha256(
-        json.dumps({k: content[k] for k in FIGURES if k in content}, sort_keys=True)
-    )
+    figures = {key: content[key] for key in FIGURES if key in content}
+    return locks.sha256(json.dumps(figures, sort_keys=True))
 
 
 def read_result(folder: str | Path) -> Result:

@@ -70,15 +70,14 @@ def for_plan(file: Path, options: Options) -> list[Job]:
     if own:
         require_trust(own, options.trust)
     out = options.out or file.parent / "rendered"
+    earlier = _verdicts(out / plan.name, lock)
     report = Job(
         name=plan.name,
         out=out,
         notebook=own or template("cohort.ipynb"),
         plan_file=file,
         lock=lock,
-        parameters=parameters(lock, options)
-        | {"plan_file": str(file.absolute())}
-        | _verdicts(out / plan.name, lock),
+        parameters=parameters(lock, options) | {"plan_file": str(file.absolute())} | earlier,
         inputs=list(guards.inputs(file, plan).values()),
         home=own and file.parent.absolute(),
     )
@@ -87,10 +86,8 @@ def for_plan(file: Path, options: Options) -> list[Job]:
     if not (options.sensitivity or (out / name).exists()):
         return [report]
     report = replace(report, links={"Sensitivity": f"../{name}/report.html"})
-    return [
-        report,
-        sensitivity(report, name, template("sensitivity.ipynb"), report if own else None),
-    ]
+    after = report if own else None  # whose audit holds the scores of the notebook's own models
+    return [report, sensitivity(report, name, template("sensitivity.ipynb"), after)]
 
 
 def parameters(lock: Lock, options: Options) -> dict[str, Any]:

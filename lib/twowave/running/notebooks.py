@@ -70,9 +70,9 @@ def execute(
         if terminal.mid_line:  # a killed kernel's bar must not run into the message
             terminal.write("\n")
     executed.cells.pop()
-    for cell in (
-        cell for cell in executed.cells if cell.cell_type == "code" and cell.source.strip()
-    ):
+    for cell in executed.cells:
+        if cell.cell_type != "code" or not cell.source.strip():
+            continue
         if not cell.execution_count or any(out.output_type == "error" for out in cell.outputs):
             raise Refusal(f"{path} stopped before the end of its last cell.")
     return executed

@@ -104,8 +104,11 @@ def is_study(plan_file: Path) -> bool:
 
 def checkout() -> Path | None:
     """The checkout that the working directory is in, if any."""
-    here = Path.cwd()
-    return next((path for path in (here, *here.parents) if _holds_study(path)), None)
+    for path in (Path.cwd(), *Path.cwd().parents):
+        for name, link in CHAIN.items():
+            if (path / "params" / name).is_dir() and (path / "notebooks" / link.notebook).exists():
+                return path
+    return None
 
 
 def default_root() -> Path:
@@ -165,10 +168,3 @@ def benchmark_files(path: Path, originals: Mapping[str, str]) -> tuple[Path, Pat
 
 def require_audit(path: Path, expected: str) -> None:
     locks.require(path, locks.file_sha256(path), expected, "`twowave run` will write it afresh.")
-
-
-def _holds_study(path: Path) -> bool:
-    return (path / "notebooks").is_dir() and any(
-        (path / "params" / name).is_dir() and (path / "notebooks" / link.notebook).exists()
-        for name, link in CHAIN.items()
-    )

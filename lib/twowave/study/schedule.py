@@ -41,13 +41,11 @@ def for_run(files: Sequence[Path], options: Options, benchmark: Path | None = No
     last = [job for job in planned if job.name == chain.LAST]
     if options.sensitivity and files and not last:
         raise Refusal(f"Of the study's plans, only {chain.LAST} has a sensitivity page.")
-    return planned + [
-        jobs.sensitivity(
-            job, "sensitivity", _notebook(job.plan_file, "sensitivity.ipynb", options), job.after
-        )
-        for job in last
-        if options.sensitivity or (job.out / "sensitivity").exists()
-    ]
+    for job in last:
+        if options.sensitivity or (job.out / "sensitivity").exists():
+            notebook = _notebook(job.plan_file, "sensitivity.ipynb", options)
+            planned.append(jobs.sensitivity(job, "sensitivity", notebook, job.after))
+    return planned
 
 
 def relock(
@@ -58,10 +56,8 @@ def relock(
     planned: dict[str | None, Job] = {}
     for name, link in chain.CHAIN.items():
         file = chain.plan_path(root, name)
-        if not locks.beside(file).exists():
-            raise Refusal(
-                f"{locks.beside(file)} is missing. Restore it: it holds what must reproduce."
-            )
+        if not (path := locks.beside(file)).exists():
+            raise Refusal(f"{path} is missing. Restore it: it holds what must reproduce.")
         old, plan = locks.load(file, StudyLock), chain.load(file)
         edited = locks.plan_sha256(file) != old.plan_sha256
         if edited and file not in named:
