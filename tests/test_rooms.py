@@ -12,7 +12,7 @@ PACKAGE = ROOT / "lib/twowave"
 MODULES = [path for path in PACKAGE.rglob("*.py") if not path.name.startswith("__")]
 # Each may import only those before it. Nothing but the commands comes after the study.
 ROOMS = [
-    *["errors", "limits", "core", "plans", "cohorts", "results", "analysis"],
+    *["errors", "limits", "progress", "core", "plans", "cohorts", "results", "analysis"],
     *["display", "sensitivity", "running", "study", "commands"],
 ]
 

@@ -136,7 +136,7 @@ def test_the_earlier_verdict_is_kept_wherever_the_result_was(folder):
 
 
 def test_progress_reaches_the_terminal_and_no_report(project):
-    project.edit("lib/twowave/core/blocks.py", "delay=2", "delay=0")
+    project.edit("lib/twowave/progress.py", "delay=2", "delay=0")
     del project.environment["TQDM_DISABLE"]
     output = project.run("run", "--check")
     assert "Bootstrap:   0% done" in output and "are up to date" in output

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
 
 from twowave.core.arguments import Floats, Indices
+from twowave.progress import progress
 
 BLOCK_VALUES = 1 << 16
 TASK_BLOCKS = 8
@@ -73,9 +73,3 @@ def _task(work: Callable[[Indices], Floats], blocks: list[Indices]) -> Floats:
     np.empty(30_000_000, np.uint8)
     with one_blas_thread():
         return np.concatenate([work(block) for block in blocks], axis=-1)
-
-
-def progress(total: int, description: str) -> "tqdm[Any]":
-    """A bar that stays hidden unless the work turns out to be long."""
-    form = "{desc}: {percentage:3.0f}% done, {remaining} left"
-    return tqdm(total=total, desc=description, delay=2, mininterval=1, leave=False, bar_format=form)

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from twowave.core.arguments import Floats, Indices, numbers
-from twowave.core.blocks import by_rows, progress
+from twowave.core.blocks import by_rows
 from twowave.core.cases import Cases
 from twowave.core.scores import SCORES, Distributions, Weighted, usable_weights
 from twowave.errors import Refusal
+from twowave.progress import progress
 
 
 class Scorable(Protocol):

@@ -14,7 +14,6 @@ from scipy.special import ndtr, ndtri, softmax
 
 from twowave.cohorts.cohort import Cohort
 from twowave.core.arguments import Floats, Indices
-from twowave.core.blocks import progress
 from twowave.core.cases import Cases
 from twowave.core.evaluation import Evaluation
 from twowave.core.forecasts.unfitted import Stored
@@ -24,6 +23,7 @@ from twowave.core.intervals.influence import Pair
 from twowave.core.protocol import Forecast
 from twowave.errors import Refusal
 from twowave.limits import MIN_CASES, MIN_CLUSTERS
+from twowave.progress import progress
 from twowave.sensitivity import samples
 
 TARGET, MOST = 0.8, 1_000_000

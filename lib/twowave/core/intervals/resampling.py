@@ -13,9 +13,10 @@ from threading import Lock
 import numpy as np
 
 from twowave.core.arguments import Floats, Indices, whole
-from twowave.core.blocks import one_blas_thread, progress
+from twowave.core.blocks import one_blas_thread
 from twowave.errors import Refusal
 from twowave.limits import MAX_RESAMPLES
+from twowave.progress import progress
 
 BLOCK_DRAWS = 1 << 17
 # The stream is serial and is about 40% of the work, so more threads would only wait.
