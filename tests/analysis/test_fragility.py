@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from support import related, run_of
+from twowave.analysis import fragility
+from twowave.plans.plan import Contrast
 
 
 @pytest.mark.parametrize("interval", ["refitted", "widened"])
@@ -25,3 +27,16 @@ def test_one_typo_among_many_cases_is_found():
     x, y = related(6000, 0.3)
     y[np.argmin(x)] = 5000
     assert run_of(x, y, folds=20).fragility.record()["row_that_changes_verdict"] == np.argmin(x) + 1
+
+
+@pytest.mark.parametrize("seed", [7, 9])
+def test_alike_cases_do_not_crowd_out_the_one_that_decides(seed):
+    x, y = np.searchsorted([0.3], related(60, 0.65, seed))
+    plan = {
+        "forecasts": ["raw", "ordinal"],
+        "contrasts": [Contrast("raw", "ordinal", role="primary")],
+    }
+    run = run_of(x, y, resamples=199, **plan)
+    case, found = run.fragility.verdict
+    assert found.verdict == fragility.without(run, case).verdict != run.primary.verdict
+    assert len({(x[k], y[k]) for k in run.fragility.refitted[:4]}) == 4

@@ -24,7 +24,7 @@ from twowave.core.scores import FEW_VALUES
 from twowave.limits import MIN_CASES
 from twowave.sensitivity import sizing
 
-SUBSAMPLES, RESAMPLES, PILOTS, PILOT = 200, 499, 20, 80
+SUBSAMPLES, RESAMPLES, PILOTS, PILOT = 200, 499, 10, 80
 
 
 def primary(cohort):

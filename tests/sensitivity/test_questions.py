@@ -258,3 +258,15 @@ def test_a_forecast_of_which_only_the_scores_are_known(quickly):
     said = asked(run, *range(1, 9)).said
     assert "No forecast that this page can fit uses the baseline" in said
     assert "keep the scores that they have here" in said
+
+
+def test_a_validation_cohort_too_small_for_the_primary_forecast(quickly):
+    columns = {f"z{k}": z for k, z in enumerate(np.random.default_rng(1).normal(size=(9, 60)))}
+    plan = {
+        "forecasts": ["linear", Named("rich", covariates=list(columns))],
+        "contrasts": [Contrast("linear", "rich", role="primary")],
+    }
+    later = run_of(*normal(11, 0.8), None, {name: z[:11] for name, z in columns.items()}, **plan)
+    run = replace(later, development=run_of(*normal(60, 0.8, seed=2), None, columns, **plan))
+    found = asked(run, *range(1, 9))
+    assert found.forecast.name == "linear" and "size of a validation cohort" in found.said

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from twowave.core.arguments import Floats, Indices
 from twowave.core.intervals.comparison import Comparison
@@ -48,7 +49,9 @@ class Fragility:
 def examine(run: "Run", budget: int = BUDGET) -> Fragility:
     influence, primary = run.resampled.influences[run.pair()], run.primary
     refits, intervals = _affordable(run, budget)
-    means, refitted = primary.mean + influence.estimates, influence.ranked()[:refits]
+    means, ranked = primary.mean + influence.estimates, influence.ranked()
+    repeated = pd.Series(means[ranked]).duplicated()  # alike cases have alike effects, so go last
+    refitted = ranked[np.argsort(repeated.to_numpy(), kind="stable")[:refits]]
     means[refitted] = [influence.without(case) for case in refitted]
     flipped = refitted[(means[refitted] * primary.mean < 0) & (primary.ties < len(means))]
     sign = int(flipped[np.abs(means[flipped]).argmax()]) if len(flipped) else None
@@ -90,8 +93,11 @@ def interval_cost(run: "Run") -> int:
 def _fits(run: "Run", forecast: Forecast) -> int:
     if (folds := run.evaluation.prepared(forecast)[0].folds) is not None:
         return int(folds.max()) + 1
-    case_by_case = forecast.discrete or type(forecast).held_out is Forecast.held_out
-    return len(run.cases) if case_by_case and forecast.refittable else 1
+    if forecast.refittable and type(forecast).held_out is Forecast.held_out:
+        return len(run.cases)
+    if forecast.refittable and forecast.discrete:  # one for each kind of case
+        return len(np.unique(run.evaluation.table(forecast)["crps"]))
+    return 1
 
 
 def _affordable(run: "Run", budget: int) -> tuple[int, int]:

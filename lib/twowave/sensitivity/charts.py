@@ -1,6 +1,5 @@
 """The figures of the sensitivity page, besides the two that its notebook draws."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -37,11 +36,8 @@ def dropped(run: Run, found: Dropped, unit: str) -> None:
         ax.set_ylim(len(names) - 0.5, -0.5)
 
 
-def seeds(run: Run, found: Mapping[str, Any]) -> None:
-    caption = (
-        "The primary interval under the plan's seed (thick) and under others (thin). The seed "
-        "would matter if only some of them reached zero, the upright line."
-    )
+def seeds(run: Run, found: dict[str, Any]) -> None:
+    caption = "The primary interval under the plan's seed (thick) and others (thin), and zero."
     alt = f"{found['seeds']} intervals, of which {found['same_verdict']} give the same verdict."
     with figure("seeds", ROLE, caption, alt=alt, height=1.6) as ax:
         ends = np.array(found["ends"])
@@ -53,7 +49,7 @@ def seeds(run: Run, found: Mapping[str, Any]) -> None:
         marks.label(ax, _mean_axis(run, run.plan.primary.score))
 
 
-def ranks(run: Run, methods: Mapping[str, Any]) -> None:
+def ranks(run: Run, methods: dict[str, Any]) -> None:
     groups = {"All cases": {name: method["pit"] for name, method in methods.items()}}
     for name, method in methods.items():
         for part, shares in method["pit_by_third"].items():
@@ -78,7 +74,7 @@ def ranks(run: Run, methods: Mapping[str, Any]) -> None:
         marks.legend(axes[0])
 
 
-def coverage(run: Run, found: Mapping[str, Any]) -> None:
+def coverage(run: Run, found: dict[str, Any]) -> None:
     caption = "Coverage less the stated level. Below zero, intervals promise more than they give."
     alt = "Line plot of observed minus stated coverage at each level, for each forecast."
     with figure("coverage", ROLE, caption, alt=alt, height=1.6) as ax:
@@ -91,12 +87,9 @@ def coverage(run: Run, found: Mapping[str, Any]) -> None:
         marks.legend(ax)
 
 
-def simultaneous(run: Run, found: Mapping[str, Any]) -> None:
+def simultaneous(run: Run, found: dict[str, Any]) -> None:
     groups = figures.by_score(found["contrasts"])
-    caption = (
-        "Each contrast's own interval (thick) and its simultaneous one (thin). "
-        "A contrast survives being read with the rest if the thin line, too, is clear of zero."
-    )
+    caption = "A contrast survives if its joint interval (thin), like its own, clears zero."
     alt = "The plan's contrasts, each with its own interval and its simultaneous interval."
     with panels("together", ROLE, caption, alt=alt, heights=figures.row_heights(groups)) as axes:
         for ax, group in zip(axes, groups, strict=True):
@@ -108,7 +101,7 @@ def simultaneous(run: Run, found: Mapping[str, Any]) -> None:
             marks.label(ax, _mean_axis(run, group[0]["score"]))
 
 
-def power(run: Run, found: Mapping[str, Any]) -> None:
+def power(run: Run, found: dict[str, Any]) -> None:
     curve = found["curve"]
     sizes, low, middle, high = ([p[k] for p in curve] for k in ("units", "low", "power", "high"))
     caption = (

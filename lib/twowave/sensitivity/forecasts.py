@@ -26,10 +26,12 @@ LEVELS, BINS, STEPS = np.arange(1, 20) / 20, 5, 40
 def informed(run: Run) -> tuple[Forecast | None, Cases]:
     """A forecast that is fitted here from the baseline, if possible a primary one; its cases."""
     for forecast in (*run.pair().both[::-1], *list(run.forecasts.values())[::-1]):
-        ours = forecast in run.distributions.values() and not forecast.outside
-        if ours and forecast.uses_baseline:
+        if forecast.name in run.distributions and forecast.uses_baseline and not forecast.outside:
             cases = samples.at_most(forecast.prepare(run.cases), MOST_SHUFFLED)
-            return forecast, replace(samples.fittable(replace(cases, folds=None)), shifted=True)
+            cases = replace(samples.fittable(replace(cases, folds=None)), shifted=True)
+            with suppress(Refusal):  # a validation cohort may be too small to fit it to
+                fitted(forecast, cases)
+                return forecast, cases
     return None, run.cases
 
 

@@ -21,8 +21,7 @@ prose = partial(text.macro, Path(__file__).with_name("answers.html.j2"))
 
 def with_stored_models(run: Run, home: Path) -> Run:
     """A model from the plan's own notebook is not run here. Its scores come from the audit."""
-    names = [entry.name for entry in run.plan.named if entry.custom]
-    if not names:
+    if not (names := [entry.name for entry in run.plan.named if entry.custom]):
         return run
     fresh = run.provenance.out and run.provenance.out / run.plan.name
     stored = read_result(fresh if fresh and fresh.exists() else home / "rendered" / run.plan.name)

@@ -28,7 +28,7 @@ from twowave.sensitivity import samples
 
 TARGET, MOST = 0.8, 1_000_000
 ROUND, ROUNDS = 10, (3, 20)
-WORK = 70_000  # in cases drawn, each study counting for some more on account of its fits
+WORK, FITS = 70_000, 200  # of a search, and of a study's fits, both counted in cases drawn
 LARGEST = (2000, 20_000)  # cases in a study, which within these is at most the cohort's size
 TAIL_RESAMPLES = 10  # that lie outside a study's interval
 
@@ -42,7 +42,7 @@ class Studies:
     """
 
     def __init__(self, evaluation: Evaluation, pair: Pair, rule: Rule) -> None:
-        self.evaluation, cases = evaluation, evaluation.cases
+        self.evaluation, self.work, cases = evaluation, 0, evaluation.cases
         resamples = round(TAIL_RESAMPLES / (1 - rule.confidence))
         self.rule = replace(rule, resamples=min(resamples, rule.resamples))
         self.random, self.sizes = samples.generator(rule.seed, 7), np.bincount(cases.units)
@@ -67,13 +67,17 @@ class Studies:
     def compare(self, drawn: Indices) -> Comparison | None:
         """The contrast in a study of those units. None if it is too small for the plan."""
         cases = self._cases(drawn)
+        self.work += self.sizes[drawn].sum() + (FITS if self.quick else 2 * FITS)
         if len(cases) < MIN_CASES or cases.units.max() + 1 < MIN_CLUSTERS:
             return None
         first, second = (f if self.refits else self._kept(f, cases.rows) for f in self.pair.both)
         study = replace(self.evaluation, cases=replace(cases, rows=np.arange(len(cases))))
         pair, rule = Pair(first, second, self.pair.score), replace(self.rule, seed=cases.seed)
         try:
-            return Contrasts(study, [pair], rule).at()[0]
+            found = Contrasts(study, [pair], rule)
+            if not self.quick:  # every fold is fitted again for each wild case
+                self.work += 2 * FITS * len(found.influences[pair].wild())
+            return found.at()[0]
         except Refusal:
             return None
 
@@ -113,12 +117,10 @@ def size(studies: Studies, dropout: float = 0, effort: int = 1) -> dict[str, Any
     enough = z + ndtri(TARGET)
     evidence = enough * np.sqrt(honest * pilot / found)
     reach = z * np.sqrt(1 + evidence**2 / pilot + (evidence * error / 2) ** 2)
-    low, needed, high = (
-        _rounded(max(pilot * (enough / max(evidence + step, 1e-9)) ** 2, studies.fewest))
-        for step in (reach, 0, -reach)
-    )
+    sizes = pilot * (enough / np.maximum([evidence + reach, evidence, evidence - reach], 1e-9)) ** 2
+    low, needed, high = map(_rounded, np.maximum(sizes, studies.fewest))
     cases = needed and round(needed * studies.sizes.mean())
-    sizes = np.geomspace(1 / 4, 4, 9) * (needed or low or pilot)
+    around = np.geomspace(1 / 4, 4, 9) * (needed or low or pilot)
     ends = {"low": high, "power": needed, "high": low}
     return {
         "leader": studies.pair.second.name,
@@ -133,7 +135,7 @@ def size(studies: Studies, dropout: float = 0, effort: int = 1) -> dict[str, Any
         "refitted": studies.refits,
         "curve": [
             {"units": n} | {k: float(_power(n, end or np.inf, hurdle)) for k, end in ends.items()}
-            for n in sorted({max(round(n), studies.fewest) for n in sizes})
+            for n in sorted({max(round(n), studies.fewest) for n in around})
         ],
     }
 
@@ -153,7 +155,7 @@ def _search(studies: Studies, z: float, effort: int) -> tuple[float, float, floa
     logs = np.linspace(np.log(studies.fewest / 2), np.log(10 * MOST), 800)[:, None]
     hurdles = z * np.geomspace(0.7, 5, 25)
     belief = -((logs - guess) ** 2) / 2 - (np.log(hurdles / (1.25 * z)) / 0.4) ** 2 / 2
-    largest, work = max(np.clip(pilot * width, *LARGEST) / width, 2 * studies.fewest), 0.0
+    largest = max(np.clip(pilot * width, *LARGEST) / width, 2 * studies.fewest)
     with progress(WORK * effort, "Sample size") as bar:
         for turn in range(1, ROUNDS[1] * effort + 1):
             beside = 1.15 if turn % 2 else 0.75  # two sizes show how steeply power rises
@@ -163,9 +165,8 @@ def _search(studies: Studies, z: float, effort: int) -> tuple[float, float, floa
             belief += wins * np.log(chance) + (ROUND - wins) * np.log1p(-chance)
             weights = softmax(belief)
             guess = np.sum(weights * logs)
-            work += ROUND * (units * width + (200 if studies.quick else 600))
-            bar.update(min(work, WORK * effort) - bar.n)
-            if work >= WORK * effort and turn >= ROUNDS[0]:
+            bar.update(min(studies.work, WORK * effort) - bar.n)
+            if studies.work >= WORK * effort and turn >= ROUNDS[0]:
                 break
     spread = np.sqrt(np.sum(weights * (logs - guess) ** 2))
     return np.exp(guess), spread, np.sum(weights * hurdles), turn * ROUND

@@ -1,6 +1,5 @@
 """Questions about a verdict: single cases and clusters, other seeds, and all contrasts at once."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from twowave.core.arguments import Floats, Indices
 from twowave.core.intervals.comparison import Comparison, verdict
 
 THOROUGH, RESEEDING = 300_000_000, 75_000_000  # in the unit of `fragility.BUDGET`
-SEEDS, FEWEST_RESAMPLES, MOST_RESEEDED = (10, 50), 200, 100_000
+SEEDS, FEWEST_RESAMPLES, MOST_RESEEDED = (10, 50), 200, 8000
 
 
 class Dropped(NamedTuple):
@@ -60,7 +59,7 @@ def other_seeds(run: Run) -> tuple[range, int]:
     return range(first, first + count), resamples
 
 
-def reseeded(run: Run, found: Sequence[Comparison], resamples: int) -> dict[str, Any]:
+def reseeded(run: Run, found: list[Comparison], resamples: int) -> dict[str, Any]:
     """With fewer resamples than the plan's, the ends' scatter is scaled down to the plan's."""
     ends = np.array([(each.low, each.high) for each in found])
     if resamples < run.resamples:
