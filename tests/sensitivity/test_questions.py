@@ -63,7 +63,7 @@ def test_the_studys_answers():
     )
     html = page(RENDERED / "sensitivity")
     top = words(html[: html.index("</header>")])
-    assert "No single case changes the verdict." in top and "all 3 forecasts under-cover" in top
+    assert "No single case changes the verdict." in top and "additive covers 66%" in top
     assert "neither forecast is shown to be better" in top
     assert "Still clear of zero: additive − linear in CRPS and source form − linear in CRPS" in top
     assert html.count("<figcaption>") == html.count('<figcaption><b class="badge exploratory">')
