@@ -212,6 +212,7 @@ def ordinal(parallel):
             *scales("5% yes", 200, 0.3, 0.7),
             *scales("5% yes", 60, 0.55),
         ],
+        "close agreement": [*scales("yes/no", 20, 0.975), *scales("yes/no", 60, 0.988)],
         "covariates and groups": [
             *scales("yes/no", 100, 0.17, 0.6, first="ordinal", k=3, folds=5),
             *scales("five points", 100, 0.23, 0.5, k=4, folds=5),

@@ -57,6 +57,16 @@ def test_a_scale_is_proportional_odds_and_its_terms_give_the_forecast():
     assert special.expit(odds).tolist() == pytest.approx(model(cases).weights[:, 3:].sum(axis=1))
 
 
+def test_many_values_have_intercepts_at_the_deciles():
+    x, y, _ = cohort(100)
+    model, cases = fitted(Ordinal(curve=False), x, y)
+    b = {name: term.value for name, term in model.terms().items()}
+    assert len(b) == 10
+    odds = b[f"intercept, above {quantile(y, 0.3):.7g}"]
+    odds += b["baseline's normal score"] * special.ndtri(stats.rankdata(x) / 101)
+    assert special.expit(odds) == pytest.approx(model(cases).weights[:, 30:].sum(axis=1))
+
+
 def test_the_fit_is_the_top_of_the_penalised_likelihood():
     x, y, z = cohort(25, 4, r=0.9)
     design, levels = stats.zscore(numeric(x, z)), np.unique(y, return_inverse=True)[1]

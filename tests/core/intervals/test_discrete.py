@@ -31,7 +31,17 @@ def test_the_low_end_inverts_the_likelihood_ratio(level):
     least = optimize.brentq(lambda shift: stats.ncx2.cdf(ratio, 1, shift) - share, 0.1, 99)
     found = compared(x, y, level=level)
     assert found.low == pytest.approx(gains.mean() * (least - 1) / ratio, rel=0.02)
-    assert found.interval == "refitted"
+    assert (found.interval, found.by_likelihood) == ("refitted", True)
+    assert not compared(x, y, "linear").by_likelihood
+
+
+@pytest.mark.parametrize(("half", "agreement"), [(5, 0.8), (10, 0.9), (20, 0.93)])
+def test_perfect_agreement_leaves_room_for_less(half, agreement):
+    x, y = table(half, 0, 0, half)
+    found = compared(x, y)
+    assert 0 < found.low < (agreement - 0.5) ** 2
+    assert 0 < found.gains["gain_low"] < (2 * agreement - 1) ** 2
+    assert compared(x, y, "ordinal", "raw").high == pytest.approx(-found.low)
 
 
 @pytest.mark.parametrize(("agree", "verdict"), [(59, "not_separated"), (62, "second_better")])

@@ -163,14 +163,15 @@ class Odds(Fitted):
         return Distributions(self.values[None], self(new).weights)
 
     def terms(self) -> dict[str, Estimate]:
-        """Log odds of a higher follow-up, for one unit of each term."""
+        """Log odds of a higher follow-up, for one unit of each term. Many cuts give deciles."""
         cuts, gradients = self.width - 1, {}
         if not cuts or not np.isfinite(self.size).any():
             return {}
         each = np.eye(len(self.fit.value))
-        for cut, value in enumerate(self.values[:-1] if self.width <= FEW_VALUES else []):
+        deciles = self.fit.counts.cumsum().searchsorted(np.arange(1, 10) * len(self.cases) / 10)
+        for cut in range(cuts) if self.width <= FEW_VALUES else deciles.clip(max=cuts - 1):
             gradient = -each[cut] - (self.centre / self.size)[:, 0] @ each[cuts:]
-            gradients[f"intercept, above {level_name(value)}"] = gradient
+            gradients[f"intercept, above {self.values[cut]:.7g}"] = gradient
         for name, row, size in zip(self.names, each[cuts:], self.size[:, 0], strict=True):
             if np.isfinite(size):
                 gradients |= {k: row * unit / size for k, unit in self._readable(name).items()}

@@ -32,6 +32,7 @@ class Comparison:
     covariance: Floats = field(repr=False, compare=False)  # of mean and first_mean
     differences: Floats = field(repr=False, compare=False)
     resampled_means: Floats = field(repr=False, compare=False)
+    by_likelihood: bool = field(default=False, repr=False)  # whether its ratio gave the ends
 
     @property
     def verdict(self) -> str:
@@ -40,12 +41,14 @@ class Comparison:
     @property
     def gains(self) -> dict[str, float | None]:
         """The mean as a share of the first's mean score, and an interval for that share."""
-        ends = {"gain": self.mean, "gain_low": self.low, "gain_high": self.high}
         whole = self.first_mean
         if whole <= 0:
-            return dict.fromkeys(ends)
+            return dict.fromkeys(["gain", "gain_low", "gain_high"])
         gain, spread = self.mean / whole, self.covariance / whole / whole
-        return {name: _fieller(gain, end / whole, spread) for name, end in ends.items()}
+        low, high = (_fieller(gain, end / whole, spread) for end in (self.low, self.high))
+        if self.by_likelihood:  # that end allows for misses that no covariance has seen
+            low = min(low, self.low / whole)
+        return {"gain": gain, "gain_low": low, "gain_high": high}
 
     def figures(self) -> dict[str, float]:
         names = ("mean", "low", "high", "wins", "ties", "losses")

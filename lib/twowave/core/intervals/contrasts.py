@@ -75,8 +75,7 @@ class Contrasts:
         if pair.first.discrete or pair.second.discrete:
             from twowave.core.intervals import discrete  # SciPy is slow to load
 
-            low, high = discrete.ends(influence, widened)
-            found = replace(found, low=low, high=high, interval="refitted")
+            found = discrete.compared(influence, widened)
         elif widened.ties < len(widened.differences) and (refits := self._refits.get(pair)):
             low, high = refits.ends(widened.level, widened.low, widened.high)
             found = replace(found, low=low, high=high, interval="refitted")

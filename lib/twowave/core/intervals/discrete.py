@@ -21,16 +21,18 @@ from twowave.core.protocol import Evidence, Forecast, Scorable, fitted, measured
 from twowave.core.scores import score_of
 
 TILT = 2  # standard errors of a share
+MISSED = 3.7  # cases expected, of a kind that one cohort in 40 lacks
 LUMP = 0.1  # of cases at one value, from which quantiles move in jumps
 
 
-def ends(influence: Influence, widened: Comparison) -> tuple[float, float]:
+def compared(influence: Influence, widened: Comparison) -> Comparison:
     evaluation, pair, mean = influence.evaluation, influence.pair, widened.mean
     cases, units = len(evaluation.cases), int(evaluation.cases.units.max()) + 1
     t = student(widened.level, units - 1)
+    nested = _nested(evaluation, pair, t) if pair.score == "crps" else None
     reach, sure = [widened.low, widened.high], 0.0
-    if pair.score == "crps" and (found := _nested(evaluation, pair, t)):
-        sure, far = found
+    if nested:
+        sure, far = nested
         reach += [0, far]
     else:
         half = t * _error(evaluation, influence.estimates * cases) * unseen_tail(units)
@@ -42,11 +44,22 @@ def ends(influence: Influence, widened: Comparison) -> tuple[float, float]:
             half = t * _error(evaluation, gains) / np.sqrt(2)  # the tilt is the other part
             reach += [gains.mean() - half, gains.mean() + half]
     # Where most give one answer, a cohort can lack a case or two that would each move it a step.
-    step = np.ptp(values) / max(len(values) - 1, 1)
-    unseen = 2 * counts.max() / cases * step / cases
-    low = max(sure, widened.low) if sure > 0 else mean - np.hypot(mean - min(reach), unseen)
-    high = min(sure, widened.high) if sure < 0 else mean + np.hypot(max(reach) - mean, unseen)
-    return low, high
+    step = np.ptp(values) / max(len(values) - 1, 1) / cases
+    unseen = 2 * counts.max() / cases * step
+    low, high = (
+        mean - np.hypot(mean - min(reach), unseen),
+        mean + np.hypot(max(reach) - mean, unseen),
+    )
+    if sure > 0:
+        low = _short_of_perfect(max(sure, widened.low), mean, widened.first_mean, step)
+    elif sure < 0:
+        high = -_short_of_perfect(-min(sure, widened.high), -mean, widened.first_mean - mean, step)
+    return replace(widened, low=low, high=high, interval="refitted", by_likelihood=bool(nested))
+
+
+def _short_of_perfect(low: float, mean: float, worse: float, step: float) -> float:
+    """Where the waves nearly always agree, a cohort can lack the few cases in which they do not."""
+    return min(low, max(mean - MISSED * step * mean / worse, low / 4))
 
 
 def _nested(evaluation: Evaluation, pair: Pair, t: float) -> tuple[float, float] | None:
