@@ -39,7 +39,7 @@ history:
     primary contrast: '"raw − additive in crps"'
     secondary contrasts: '["additive − source_form in crps", "raw − additive in absolute_error", "unchanged − additive in absolute_error", "raw − additive in interval_score"]'
 code_sha256:
-  notebooks/2_decomposition.ipynb: "74f92f311d6598ccf71124dbbaaf9564b1190c35cc335a8c7490c37d6f9e1014"
+  notebooks/2_decomposition.ipynb: "6ac97453f36eeea0a3abb9a66c27b09c7080671b9753d52c8b59a23f949f909a"
   lib/twowave/analysis/describe.py: "3971e74201f4d86fc9fb01e4633db2fb8d69a59a1e79158676724ba7d02e2fd2"
   lib/twowave/analysis/findings.py: "46cab25e97bebdb9972363c58cec20af56bd6efd39b655f71ae535a3ed6e21f6"
   lib/twowave/analysis/forecasting.py: "0527fd61ebf4ec6319f0192924553159bd6cf4aecc5877212700c83b6abc7d63"

@@ -1,4 +1,4 @@
-"""What only the study shows: two parts of its reports, and its first page."""
+"""What only the study shows: some parts of its reports, and its first page."""
 
 import json
 from collections.abc import Mapping
@@ -15,8 +15,10 @@ from twowave.running import forms
 from twowave.study.chain import CHAIN
 from twowave.study.schedule import CREDIT
 
-inherited_column = text.macro(Path(__file__).with_suffix(".html.j2"), "inherited_column")
-planned = text.macro(Path(__file__).with_suffix(".html.j2"), "planned")
+TEMPLATE = Path(__file__).with_suffix(".html.j2")
+inherited_column = text.macro(TEMPLATE, "inherited_column")
+planned = text.macro(TEMPLATE, "planned")
+unplanned = text.macro(TEMPLATE, "unplanned")
 
 
 def index(out: Path, files: Mapping[Path, bytes]) -> str:
@@ -34,6 +36,7 @@ def index(out: Path, files: Mapping[Path, bytes]) -> str:
         results=results,
         figure=_figure(results),
         sensitivity=sensitivity in files or sensitivity.exists(),
+        restated=text.macro(TEMPLATE, "restated")(),
         credit=CREDIT,
         text=text,
     )

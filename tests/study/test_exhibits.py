@@ -1,0 +1,44 @@
+"""What the study's pages say of themselves."""
+
+import re
+
+import pytest
+
+from support import PLANS, RENDERED, page, result, words
+
+INDEX = RENDERED / "index.html"
+
+
+@pytest.mark.parametrize("path", [INDEX, *(RENDERED / plan / "report.html" for plan in PLANS)])
+def test_every_page_says_that_its_plan_is_a_reworded_restatement(path):
+    said = words(path.read_text("utf-8"))
+    assert "restate the study's. We have reworded and relocked them" in said
+
+
+def test_only_the_step_that_the_first_restatement_lacked_is_marked_as_added_later():
+    rows = [row for plan in PLANS for row in re.findall("<tr>.*</tr>", page(RENDERED / plan))]
+    (added,) = (row for row in rows if "added later" in row)
+    assert "to equal the published one" in added and "as planned" not in added
+
+
+def test_the_slopes_interval_is_exploratory():
+    (line,) = (
+        line for line in page(RENDERED / "shrinkage").splitlines() if "over all cases" in line
+    )
+    cohort = result(RENDERED / "shrinkage")["cohort"]
+    assert "badge exploratory" in line
+    assert "{slope:.2f} (95% interval {slope_low:.2f} to {slope_high:.2f})".format(**cohort) in line
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Source form has 3.25 words less error than additive (95% interval 1.83 to 4.82).",
+        "Raw has 8.09 words less error than additive (95% interval 1.51 to 15.72).",
+        "Linear has 1.01 words less error than raw (95% interval 1.24 more to 3.01 less).",
+        "in full. That holds for these two forecasts as the plan fixed them",
+        "audit is a table of every person's scores",
+    ],
+)
+def test_the_index_gives_no_negative_error_and_explains_its_terms(sentence):
+    assert sentence in words(INDEX.read_text("utf-8"))
