@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from twowave.cohorts.cohort import Cohort
 from twowave.core.arguments import Floats, Indices
+from twowave.core.bounds import Scaled
 from twowave.core.cases import Cases, level_name
 from twowave.core.fits import slopes
-from twowave.core.fits.scaled import Scaled
 from twowave.core.intervals.bootstrap import student
 from twowave.core.protocol import Estimate
 from twowave.core.scores import FEW_VALUES, Distributions

@@ -43,7 +43,7 @@ def cases(plan: Plan, cohort: Cohort) -> Cases:
         Bounds(**plan.bounds_and_scale),
         columns=cohort.columns,
         clusters=cohort.clusters,
-        hold_out=plan.hold_out if cohort.clusters else "case",
+        hold_out=plan.hold_out,
         folds=plan.folds,
         seed=plan.seed,
     )

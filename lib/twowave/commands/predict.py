@@ -17,7 +17,7 @@ from twowave.cohorts import reader, screen
 from twowave.cohorts.cohort import Waves
 from twowave.commands import file_options
 from twowave.core.cases import Cases, as_columns
-from twowave.core.prediction import predictions
+from twowave.core.evaluation import predictions
 from twowave.errors import Refusal, listing
 from twowave.plans.data import Data
 from twowave.results import audits
@@ -98,7 +98,7 @@ def _chosen(run: Run, options: Namespace, own: list[str]) -> str | None:
 
 
 def _crps(run: Run, names: Iterable[str]) -> dict[str, float]:
-    return {name: run.evaluation.summary(run.forecasts[name])[0].mean() for name in names}
+    return {name: run.evaluation.table(run.forecasts[name])["crps"].mean() for name in names}
 
 
 def _by_the_notebook(run: Run, name: str | None, options: Namespace) -> bytes:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from twowave.errors import Refusal
-from twowave.limits import MAX_CASES, MAX_MAGNITUDE, MIN_MAGNITUDE
+from twowave.limits import MAX_CASES, MAX_MAGNITUDE
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -43,12 +43,6 @@ def paired(first: ArrayLike, second: ArrayLike, names: tuple[str, str]) -> tuple
     enough_cases(len(one))
     same_order(first, second, names)
     return one, other
-
-
-def require_workable(values: Floats, name: str) -> None:
-    """Squares of smaller values vanish, and with them every slope and standard error."""
-    if 0 < max(values.max(), -values.min()) < MIN_MAGNITUDE:
-        raise Refusal(f"{name} is all within ±{MIN_MAGNITUDE:g}. Give it in a smaller unit.")
 
 
 def same_order(first: object, second: object, names: tuple[str, str]) -> None:

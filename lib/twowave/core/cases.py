@@ -8,18 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from twowave.core.arguments import (
-    Floats,
-    Indices,
-    numbers,
-    paired,
-    require_workable,
-    same_order,
-    whole,
-)
+from twowave.core.arguments import Floats, Indices, numbers, paired, same_order, whole
 from twowave.core.bounds import Bounds
 from twowave.errors import Refusal
-from twowave.limits import MIN_CLUSTERS
+from twowave.limits import MIN_CLUSTERS, MIN_MAGNITUDE
 
 Column = Floats | pd.Categorical
 
@@ -56,6 +48,15 @@ class Cases:
     def units(self) -> Indices:
         """For each case, the number of what is resampled with it: its cluster, or itself."""
         return np.arange(len(self)) if self.clusters is None else self.clusters
+
+    @property
+    def fold(self) -> Indices:
+        """For each case, the number of what is held out with it: its fold, or itself."""
+        return np.arange(len(self)) if self.folds is None else self.folds
+
+    def in_folds(self, count: int) -> "Cases":
+        """Dealt into that many random folds. Whatever is held out together stays together."""
+        return replace(self, folds=deal(self.fold, count, self.seed))
 
     def take(self, kept: Indices) -> "Cases":
         """Those cases as a cohort of their own, with its clusters numbered from 0."""
@@ -101,31 +102,28 @@ def gather(
     baseline: ArrayLike,
     followup: ArrayLike,
     bounds: Bounds,
-    *,
     columns: Any = None,
     clusters: ArrayLike | None = None,
-    hold_out: str = "case",
-    folds: int | None = None,
+    folds: Any = None,
     seed: int = 0,
+    hold_out: str = "cluster",
 ) -> Cases:
-    """Checked cases. `folds` deals out what `hold_out` names, at random, into that many folds."""
+    """Checked cases. Any clusters are held out whole, unless `hold_out` is "case"."""
     x, y = paired(baseline, followup, ("baseline", "followup"))
     for role, values in [("baseline", x), ("followup", y)]:
         bounds.admit(values, f"{role}[{{}}]".format)
-        require_workable(values, f"The {role}")
+        # Squares of smaller values vanish, and with them every slope and standard error.
+        if 0 < max(values.max(), -values.min()) < MIN_MAGNITUDE:
+            raise Refusal(f"The {role} is all within ±{MIN_MAGNITUDE}. Give it in a smaller unit.")
     same_order(baseline, clusters, ("baseline", "clusters"))
     codes = None if clusters is None else cluster_codes(clusters, len(x))
-    if hold_out not in ("case", "cluster") or (hold_out == "cluster" and codes is None):
-        raise Refusal(f"hold_out must be 'case' or, given clusters, 'cluster'; not {hold_out!r}.")
+    if folds is not None and whole(folds, "folds") < 2:
+        raise Refusal(f"At least 2 folds are needed, not {folds}.")
     together = codes if hold_out == "cluster" else None
-    if folds is not None:
-        if whole(folds, "folds") < 2:
-            raise Refusal(f"At least 2 folds are needed, not {folds}.")
-        together = deal(np.arange(len(x)) if together is None else together, folds, seed)
-    named = as_columns(columns, baseline, len(x))
-    axes = getattr(baseline, "axes", None)
+    named, axes = as_columns(columns, baseline, len(x)), getattr(baseline, "axes", None)
     rows, shifted = np.arange(len(x)), folds is not None
-    return Cases(x, y, bounds, rows, named, codes, together, axes, shifted, whole(seed, "seed"))
+    cases = Cases(x, y, bounds, rows, named, codes, together, axes, shifted, whole(seed, "seed"))
+    return cases if folds is None else cases.in_folds(folds)
 
 
 def deal(units: Indices, hands: int, seed: int) -> Indices:

@@ -1,18 +1,19 @@
-"""Forecasts of a cohort with all their scores: each held out in turn, or fitted to another."""
+"""Forecasts with all their scores, each held out in turn or fitted elsewhere; and predictions."""
 
-from collections.abc import Sequence
+import math
+import warnings
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from twowave.core import protocol
 from twowave.core.arguments import Floats, Indices
 from twowave.core.blocks import one_blas_thread
-from twowave.core.cases import Cases
-from twowave.core.protocol import Forecast, Measure, Refit
-from twowave.core.scores import EPSILON, Weighted, central, interval_score, outside
+from twowave.core.cases import Cases, level_name
+from twowave.core.protocol import Forecast, Measure, Refit, Scorable, by_folds, fitted, summary
+from twowave.core.scores import EPSILON, FEW_VALUES, Weighted, central, interval_score, outside
 from twowave.errors import Refusal
 
 Table = dict[str, NDArray]
@@ -69,17 +70,6 @@ class Evaluation:
             self._tables[forecast] = self._scored(forecast)
         return self._tables[forecast]
 
-    def summary(self, forecast: Forecast, probabilities: Sequence[float] = ()) -> Sequence[Floats]:
-        """Each case's CRPS, then its quantile at each probability."""
-        cases, earlier = self.prepared(forecast)
-        with one_blas_thread():
-            if earlier is None:
-                found = forecast.held_out(cases, probabilities)
-            else:
-                found = self.measure(forecast, partial(protocol.summary, probabilities))
-        require_finite(found[0])
-        return found
-
     def measure(
         self, forecast: Forecast, measure: Measure, rows: Indices | None = None
     ) -> list[Floats]:
@@ -87,23 +77,20 @@ class Evaluation:
         cases, earlier = self.prepared(forecast)
         with one_blas_thread():
             if earlier is None:
-                return protocol.by_folds(forecast, cases, measure, rows)
+                return by_folds(forecast, cases, measure, rows)
             new = cases if rows is None else cases.part(rows)
-            return list(protocol.measured(protocol.fitted(forecast, earlier), new, measure))
+            return list(fitted(forecast, earlier).measured(new, measure))
 
     def fold(self, forecast: Forecast, case: int) -> Cases:
         """The cases that one case is forecast from."""
         cases, earlier = self.prepared(forecast)
-        if earlier is not None:
-            return earlier
-        ((_, others),) = protocol.folds(cases, np.array([case]))
-        return cases.part(others)
+        return earlier or cases.part(np.flatnonzero(cases.fold != cases.fold[case]))
 
     def distribution(self, forecast: Forecast, case: int) -> Weighted:
         """One case's values, in the forecast's own order, and weights that add up to 1."""
         new = self.prepared(forecast)[0].part(np.array([case])).hidden()
         with one_blas_thread():
-            found = protocol.fitted(forecast, self.fold(forecast, case))(new)
+            found = fitted(forecast, self.fold(forecast, case))(new)
         if isinstance(found, Weighted):
             return Weighted(np.ravel(found.values), found.weights[0] / found.weights.sum())
         return Weighted(found[0], np.full(found.size, 1 / found.size))
@@ -119,18 +106,20 @@ class Evaluation:
 
     def _scored(self, forecast: Forecast) -> Table:
         if self.whole and (self.fitted_to or not forecast.refittable):
-            return {
-                name: all_[self.cases.rows] for name, all_ in self.whole.table(forecast).items()
-            }
+            return {k: scores[self.cases.rows] for k, scores in self.whole.table(forecast).items()}
         if forecast.stored is not None:
             return dict(forecast.stored)
-        crps, lower, median, upper = self.summary(forecast, central(self.level))
-        observed = self.cases.followup
-        miss, width = outside(lower, upper, observed), upper - lower
+        cases, points = self.prepared(forecast)[0], central(self.level)
+        if self.fitted_to:
+            crps, lower, median, upper = self.measure(forecast, partial(summary, points))
+        else:
+            with one_blas_thread():
+                crps, lower, median, upper = forecast.held_out(cases, points)
+        miss, width = outside(lower, upper, cases.followup), upper - lower
         return {
-            "crps": crps,
+            "crps": _finite(crps),
             "median": median,
-            "absolute_error": np.abs(median - observed),
+            "absolute_error": np.abs(median - cases.followup),
             "lower": lower,
             "upper": upper,
             "covered": miss <= self.rounding,
@@ -139,7 +128,58 @@ class Evaluation:
         }
 
 
-def require_finite(values: Floats) -> Floats:
+def _finite(values: Floats) -> Floats:
     if not np.isfinite(values).all():
         raise Refusal("A forecast overflows: the slope is too steep for these baselines.")
     return values
+
+
+def predictions(
+    cases: Cases, forecast: Forecast, new: Cases, level: float, above: float | None = None
+) -> tuple[pd.DataFrame, float]:
+    """A row for each new case, and the level that their intervals really have."""
+    # Equal cases have equal forecasts, and whole-number scales have few distinct ones.
+    distinct = pd.DataFrame(dict(enumerate([new.baseline, *new.columns.values()])))
+    kind = distinct.groupby(list(distinct), sort=False, observed=True).ngroup().to_numpy()
+    kinds = new.part(np.unique(kind, return_index=True)[1])
+    cases = forecast.prepare(cases)
+    new = forecast.prepare_new(kinds.coded_like(cases))
+    seen = np.unique(cases.followup)
+    listed = seen if forecast.discrete and len(seen) <= FEW_VALUES else seen[:0]
+    limits = listed if above is None else np.append(listed, above)
+    with one_blas_thread():
+        model = fitted(forecast, cases)
+        points, first = central(level), model(new.part(np.arange(1)))
+        if not isinstance(first, Weighted) and "interval_score" in forecast.scores:
+            points, level = _conformal(level, first.shape[1])
+        found = model.measured(new, partial(_measure, points, limits))
+    lower, median, upper, *at_most = _finite(found)[:, kind]
+    table = {"median": median, "lower": lower, "upper": upper}
+    for value, upto, before in zip(listed.tolist(), at_most, [0, *at_most], strict=False):
+        table[f"p_{level_name(value)}"] = upto - before
+    if above is not None:
+        table["p_above"] = 1 - at_most[-1]
+    return pd.DataFrame(table), level
+
+
+def _conformal(level: float, size: int) -> tuple[tuple[float, float, float], float]:
+    """Where to read an interval off `size` equally likely values, and the level that it has.
+
+    A new value is as likely to fall in any of the size + 1 gaps, so each end leaves out at most
+    its share of those, which is less than the same share of the values.
+    """
+    rank = math.floor(round((size + 1) * (1 - level) / 2, 9))
+    if rank < 1:
+        needed = math.ceil(round(2 / (1 - level), 9)) - 1
+        rank, asked, level = 1, level, (size - 1) / (size + 1)
+        warnings.warn(
+            f"{size:,} cases are too few for a {100 * asked:.10g}% interval, which takes "
+            f"{needed:,}. These are the widest that they give, and cover about {level:.0%}.",
+            stacklevel=4,
+        )
+    return ((rank - 0.5) / size, 0.5, (size - rank + 0.5) / size), level
+
+
+def _measure(points: tuple[float, ...], limits: Floats, found: Scorable, unknown: Floats) -> Floats:
+    at_most = (found.at_most(np.full(len(unknown), limit)) for limit in limits)
+    return np.array([*map(found.quantile, points), *at_most])

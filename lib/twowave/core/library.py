@@ -10,12 +10,11 @@ from numpy.typing import ArrayLike
 from twowave.core.arguments import enough_cases, number, numbers, proportion
 from twowave.core.bounds import Bounds
 from twowave.core.cases import Cases, as_columns, gather
-from twowave.core.evaluation import Evaluation
+from twowave.core.evaluation import Evaluation, predictions
 from twowave.core.forecasts import resolve
 from twowave.core.intervals.comparison import Comparison
 from twowave.core.intervals.contrasts import Contrasts, Rule
 from twowave.core.intervals.influence import Pair
-from twowave.core.prediction import predictions
 from twowave.core.protocol import Forecast
 from twowave.errors import Refusal, suggest
 
@@ -61,7 +60,7 @@ def evaluate(
     level = proportion(level, "level")
     bounds = Bounds(floor=floor, ceiling=ceiling, scale=scale, offset=offset)
     model = resolve(forecast)
-    cases = _cases(baseline, followup, bounds, _used(columns, [model]), clusters, folds, seed)
+    cases = gather(baseline, followup, bounds, _used(columns, [model]), clusters, folds, seed)
     index = next((s.index for s in (baseline, followup) if isinstance(s, pd.Series)), None)
     return pd.DataFrame(Evaluation(cases, level).table(model), index=index, copy=False)
 
@@ -101,7 +100,7 @@ def predict(
     level = proportion(level, "level")
     bounds = Bounds(floor=floor, ceiling=ceiling, scale=scale, offset=offset)
     model, x = resolve(forecast), numbers(new, "new")
-    cases = _cases(baseline, followup, bounds, _used(columns, [model]), clusters, None, seed)
+    cases = gather(baseline, followup, bounds, _used(columns, [model]), clusters, None, seed)
     enough_cases(max(len(x), 2))
     bounds.admit(x, "new[{}]".format)
     named = as_columns(_among(new_columns, [*cases.columns, *model.given]), new, len(x))
@@ -152,19 +151,10 @@ def contrast(
     if folds == "auto":
         folds = FOLDS if np.size(baseline) > LARGE else None
     pair = Pair(resolve(first), resolve(second), score)
-    cases = _cases(baseline, followup, bounds, _used(columns, pair.both), clusters, folds, seed)
+    cases = gather(baseline, followup, bounds, _used(columns, pair.both), clusters, folds, seed)
     evaluation = Evaluation(cases, proportion(forecast_level, "forecast_level"))
     rule = Rule(seed, resamples, confidence=level, groups=GROUPS if folds else None, tie=tie)
     return Contrasts(evaluation, [pair], rule).at()[0]
-
-
-def _cases(
-    x: Any, y: Any, bounds: Bounds, columns: Any, clusters: Any, folds: Any, seed: int
-) -> Cases:
-    hold_out = "case" if clusters is None else "cluster"
-    return gather(
-        x, y, bounds, columns=columns, clusters=clusters, hold_out=hold_out, folds=folds, seed=seed
-    )
 
 
 def _used(columns: Any, forecasts: Sequence[Forecast]) -> Any:

@@ -1,6 +1,6 @@
 """The one thing that every forecast is. All else in twowave is written against it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Protocol
@@ -24,6 +24,9 @@ class Scorable(Protocol):
     def at_most(self, limits: Floats) -> Floats: ...
 
 
+Measure = Callable[[Scorable, Floats], Floats]  # from distributions and follow-ups to rows
+
+
 class Fitted:
     """A forecast once it is fitted. Call it on new cases for a row of values or weights each."""
 
@@ -35,14 +38,25 @@ class Fitted:
     def distributions(self, new: Cases) -> Scorable:
         return Distributions.of(self(new))
 
+    def measured(self, new: Cases, measure: Measure) -> Floats:
+        """`measure` for every new case, a block at a time."""
+        work = partial(self._measure_block, new, measure)
+        return by_rows(work, len(new), self.width, "Forecasts", local=isinstance(self, _Checked))
+
+    def _measure_block(self, new: Cases, measure: Measure, rows: Indices) -> Floats:
+        block = new if len(rows) == len(new) else new.part(rows)
+        return measure(self.distributions(block.hidden()), block.followup)
+
 
 class Refit(Protocol):
     """A forecast fitted to weighted cases and scored on those same cases, quickly."""
 
     coefficients: int  # how many it fits, besides the intercept
-    left_out: Floats  # each case's residual from the fit without it
 
-    def __call__(self, weights: Floats) -> Scorable:
+    def left_out(self) -> Floats:
+        """Each case's residual from the fit without it."""
+
+    def reweighted(self, weights: Floats) -> Scorable:
         """Every case's distribution, for each row of weights."""
 
     def pull(self, score: Callable[[Scorable], Floats]) -> Floats:
@@ -157,9 +171,6 @@ class Forecast:
         return None
 
 
-Measure = Callable[[Scorable, Floats], Floats]  # from distributions and follow-ups to rows
-
-
 def summary(probabilities: Sequence[float], found: Scorable, observed: Floats) -> Floats:
     return np.array([found.crps(observed), *map(found.quantile, probabilities)])
 
@@ -169,40 +180,23 @@ def fitted(forecast: Forecast, cases: Cases) -> Fitted:
     return found if isinstance(found, Fitted) else _Checked(found, forecast.name, len(cases))
 
 
-def measured(model: Fitted, new: Cases, measure: Measure) -> Floats:
-    """`measure` for every new case, a block at a time."""
-    work = partial(_measure_block, model, new, measure)
-    return by_rows(work, len(new), model.width, "Forecasts", local=isinstance(model, _Checked))
-
-
 def by_folds(
     forecast: Forecast, cases: Cases, measure: Measure, rows: Indices | None = None
 ) -> list[Floats]:
     """`measure` for the cases in `rows`, or for all, each forecast without its own fold."""
     rows = np.arange(len(cases)) if rows is None else rows
-    places, parts = [], []
+    fold, places, parts = cases.fold, [], []
+    wanted = fold[rows]
     with progress(len(rows), "Forecasts") as bar:
-        for among, outside in folds(cases, rows):
+        for number in np.unique(wanted):
+            among, outside = np.flatnonzero(wanted == number), np.flatnonzero(fold != number)
             model = fitted(forecast, cases.part(outside))
-            parts.append(measured(model, cases.part(rows[among]), measure))
+            parts.append(model.measured(cases.part(rows[among]), measure))
             places.append(among)
             bar.update(len(among))
     found = np.empty((len(parts[0]), len(rows)))
     found[:, np.concatenate(places)] = np.concatenate(parts, axis=1)
     return list(found)
-
-
-def folds(cases: Cases, rows: Indices) -> Iterator[tuple[Indices, Indices]]:
-    """For each fold that `rows` touch: where its cases are in `rows`, and all cases outside it."""
-    fold = np.arange(len(cases)) if cases.folds is None else cases.folds
-    wanted = fold[rows]
-    for number in np.unique(wanted):
-        yield np.flatnonzero(wanted == number), np.flatnonzero(fold != number)
-
-
-def _measure_block(model: Fitted, new: Cases, measure: Measure, rows: Indices) -> Floats:
-    block = new if len(rows) == len(new) else new.part(rows)
-    return measure(model.distributions(block.hidden()), block.followup)
 
 
 class _Checked(Fitted):

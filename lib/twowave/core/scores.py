@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from twowave.core.arguments import Floats, Indices, number, numbers
+from twowave.core.arguments import Floats, number, numbers
 from twowave.errors import Refusal
 
 SCORES = ("crps", "absolute_error", "interval_score")
@@ -64,11 +64,9 @@ class Weighted(NamedTuple):
 class Distributions:
     """One empirical distribution in each row of `values`, which must be in ascending order."""
 
-    def __init__(self, values: Floats, weights: Floats | None = None) -> None:
-        self.values = values
-        self.weights = weights
+    def __init__(self, values: Floats, weights: Floats | None = None, order: Any = None) -> None:
+        self.values, self.weights, self.order = values, weights, order
         self.cumulative = None if weights is None else weights.cumsum(axis=1)
-        self.order: Indices | None = None
 
     @classmethod
     def of(cls, found: Floats | Weighted) -> "Distributions":
@@ -78,15 +76,11 @@ class Distributions:
         return cls(np.sort(found, axis=1))
 
     @classmethod
-    def weighted(
-        cls, values: Floats, weights: Floats, *, keep_order: bool = False
-    ) -> "Distributions":
+    def weighted(cls, values: Floats, weights: Floats) -> "Distributions":
         """From unsorted rows, each value keeping its weight. One row may serve all the weights."""
         order = values.argsort(axis=1)
         flat = order + np.arange(len(weights))[:, None] * values.shape[1]
-        found = cls(values.take(flat[: len(values)]), weights.take(flat))
-        found.order = flat if keep_order else None
-        return found
+        return cls(values.take(flat[: len(values)]), weights.take(flat), flat)
 
     def unsorted(self, rows: Floats) -> Floats:
         """Figures that go with the sorted values, in the order in which those were given."""

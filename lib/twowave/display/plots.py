@@ -10,10 +10,9 @@ from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 from twowave.core.arguments import Floats
-from twowave.core.bounds import Bounds
+from twowave.core.bounds import Bounds, Scaled
 from twowave.core.cases import gather, level_name
 from twowave.core.fits import slopes as fitting
-from twowave.core.fits.scaled import Scaled
 from twowave.core.intervals.comparison import Comparison, verdict
 from twowave.core.scores import Distributions, Weighted
 from twowave.display import marks, text

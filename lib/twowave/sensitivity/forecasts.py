@@ -14,7 +14,7 @@ from twowave.core.arguments import Floats
 from twowave.core.blocks import one_blas_thread
 from twowave.core.cases import Cases
 from twowave.core.evaluation import Evaluation
-from twowave.core.protocol import Forecast, Scorable, fitted, measured, summary
+from twowave.core.protocol import Forecast, Scorable, fitted, summary
 from twowave.core.scores import central, outside
 from twowave.errors import Refusal
 from twowave.sensitivity import samples
@@ -38,7 +38,7 @@ def informed(run: Run) -> tuple[Forecast | None, Cases]:
 def fitted_score(forecast: Forecast, cases: Cases) -> float:
     """Mean CRPS on the very cases that it is fitted to."""
     with one_blas_thread():
-        return float(measured(fitted(forecast, cases), cases, partial(summary, ())).mean())
+        return float(fitted(forecast, cases).measured(cases, partial(summary, ())).mean())
 
 
 def shuffles(cases: Cases) -> Iterator[Floats]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from twowave.core.cases import Cases, deal
+from twowave.core.cases import Cases
 
 FOLDS, FEW_CASES, FEWEST_CLUSTERS = 10, 200, 20
 
@@ -26,19 +26,16 @@ def at_most(cases: Cases, most: int) -> Cases:
 
 
 def in_folds(cases: Cases) -> Cases:
-    """Whatever is held out together stays together."""
-    together = np.arange(len(cases)) if cases.folds is None else cases.folds
-    return replace(cases, folds=deal(together, FOLDS, cases.seed), shifted=True)
+    return replace(cases.in_folds(FOLDS), shifted=True)
 
 
 def fittable(cases: Cases) -> Cases:
     """Without any category of which fewer than two cases lie outside some fold."""
-    folds = np.arange(len(cases)) if cases.folds is None else cases.folds
     categories = {k: c for k, c in cases.columns.items() if isinstance(c, pd.Categorical)}
     kept = np.ones(len(cases), bool)
     for column in categories.values():
-        counts = np.zeros((len(column.categories), folds.max() + 1), int)
-        np.add.at(counts, (column.codes, folds), 1)
+        counts = np.zeros((len(column.categories), cases.fold.max() + 1), int)
+        np.add.at(counts, (column.codes, cases.fold), 1)
         kept &= (counts.sum(axis=1) - counts.max(axis=1) >= 2)[column.codes]
     cases = cases.take(np.flatnonzero(kept))
     used = {k: c[kept].remove_unused_categories() for k, c in categories.items()}

@@ -1,24 +1,25 @@
 """The general rule, y_j + m(z_i) - m(z_j), for any least-squares m and any spread."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from twowave.core.arguments import Floats, Indices
 from twowave.core.blocks import by_rows
+from twowave.core.bounds import Bounds, Scaled
 from twowave.core.cases import Cases, Column
-from twowave.core.fits.least_squares import LeastSquares, PairResiduals
-from twowave.core.fits.scaled import Scaled
+from twowave.core.fits.least_squares import FRAGILE, LeastSquares, PairResiduals
 from twowave.core.fits.shifted import Shifted
 from twowave.core.fits.spread import Spread
-from twowave.core.protocol import Fitted, Scorable, summary
+from twowave.core.protocol import Estimate, Fitted, Scorable, summary
 from twowave.core.scores import Distributions
 
+MANY_CLUSTERS = 1000  # past which a cluster moves the fit as its cases would, one by one
 
-@dataclass(frozen=True)
-class Terms:
+
+class Terms(NamedTuple):
     """What m is made of, for some cases, on the working scale."""
 
     known: Floats  # the part that is not fitted: a fixed slope, or a supplied prediction
@@ -27,7 +28,7 @@ class Terms:
 
 
 class Regression(Fitted):
-    """m fitted to `cases`. `terms` gives the terms of any cases on the working scale."""
+    """m fitted to `cases`, and its own `Refit`. `terms` gives the terms of any cases."""
 
     def __init__(
         self, scaled: Scaled, cases: Cases, terms: Callable[[Scaled, Cases], Terms]
@@ -61,6 +62,30 @@ class Regression(Fitted):
         work = partial(self._held_out_block, PairResiduals(self.fit), probabilities)
         return list(by_rows(work, len(self.scaled), len(self.scaled), "Forecasts"))
 
+    def left_out(self) -> Floats:
+        return self.fit.left_out
+
+    def reweighted(self, weights: Floats) -> Shifted:
+        """Fitted again under each row of weights, and forecasting those same cases."""
+        errors = self.fit.errors[None]
+        if self.coefficients:  # an intercept alone cancels between centre and errors
+            errors = self.fit.reweighted(weights)
+        centre = self.scaled.v - errors
+        sizes = self.spread.fit(errors, weights) if self.spread else 1.0
+        found = Distributions.weighted(errors / sizes, weights)
+        return Shifted(self.scaled, found, centre, sizes)
+
+    def pull(self, score: Callable[[Scorable], Floats]) -> Floats:
+        """Without case i the fit moves by -h_ji r_i at each j. Times the score's gradient."""
+        errors, scaled = self.fit.errors, self.scaled
+        step = 0.1 * np.abs(errors).mean()
+        if not (len(self.fit.basis) and step):
+            return np.zeros(len(errors))
+        ordered, centre = Distributions(np.sort(errors)[None]), scaled.v - errors
+        up, down = (score(Shifted(scaled, ordered, centre + move)) for move in (step, -step))
+        gradient = self.fit.basis @ (up - down) / (2 * step * len(errors))
+        return -(gradient @ self.fit.basis) * self.fit.left_out
+
     def _held_out_block(
         self, pairs: PairResiduals, probabilities: Sequence[float], rows: Indices
     ) -> Floats:
@@ -88,29 +113,46 @@ class Regression(Fitted):
         return errors / sizes[: len(errors)], sizes[len(errors) :]
 
 
-class WeightedRefit:
-    """A regression fitted again under case weights, and forecasting those same cases."""
+class Coefficients:
+    """m as a reader would use it, with the jackknife over cases or clusters (HC3 or CR3).
 
-    def __init__(self, model: Regression) -> None:
-        self.model, self.fit, self.coefficients = model, model.fit, model.coefficients
-        self.left_out = model.fit.left_out
+    `parts` gives what is known of some cases' mean, and the terms whose sum is the rest.
+    """
 
-    def __call__(self, weights: Floats) -> Shifted:
-        errors = self.fit.errors[None]
-        if self.coefficients:  # an intercept alone cancels between centre and errors
-            errors = self.fit.reweighted(weights)
-        centre = self.model.scaled.v - errors
-        sizes = self.model.spread.fit(errors, weights) if self.model.spread else 1.0
-        found = Distributions.weighted(errors / sizes, weights, keep_order=True)
-        return Shifted(self.model.scaled, found, centre, sizes)
+    odds = False
 
-    def pull(self, score: Callable[[Scorable], Floats]) -> Floats:
-        """Without case i the fit moves by -h_ji r_i at each j. Times the score's gradient."""
-        errors, scaled = self.fit.errors, self.model.scaled
-        step = 0.1 * np.abs(errors).mean()
-        if not (len(self.fit.basis) and step):
-            return np.zeros(len(errors))
-        ordered, centre = Distributions(np.sort(errors)[None]), scaled.v - errors
-        up, down = (score(Shifted(scaled, ordered, centre + move)) for move in (step, -step))
-        gradient = self.fit.basis @ (up - down) / (2 * step * len(errors))
-        return -(gradient @ self.fit.basis) * self.fit.left_out
+    def __init__(
+        self, cases: Cases, bounds: Bounds, parts: Callable[[Cases], tuple[Floats, dict]]
+    ) -> None:
+        self.log, self.parts = bounds.log, parts
+        known, terms = parts(cases)
+        self.names = ["intercept", *terms]
+        design = np.array(list(terms.values()), np.float64).reshape(-1, len(cases))
+        fit = LeastSquares(design, bounds.on_scale(cases.followup) - known)
+        to_terms = np.zeros((len(self.names), len(fit.span)))
+        to_terms[0] = [len(cases) ** -0.5, *-(fit.rotation @ (fit.origin + fit.centre))[:, 0]]
+        to_terms[1:, 1:] = fit.rotation.T
+        self.values = to_terms @ (fit.span @ fit.target)
+        self.moves = to_terms @ _moves(fit, cases)
+
+    def terms(self) -> dict[str, Estimate]:
+        return dict(zip(self.names, map(Estimate, self.values, self.moves), strict=True))
+
+    def mean(self, new: Cases) -> Estimate:
+        known, terms = self.parts(new)
+        typical = np.array([1, *(term.mean() for term in terms.values())])
+        return Estimate(known.mean() + typical @ self.values, typical @ self.moves)
+
+
+def _moves(fit: LeastSquares, cases: Cases) -> Floats:
+    """Without unit g, the weights on an orthonormal basis Q move by -(I - Q_g Q_g')⁻¹ Q_g e_g."""
+    units, basis = cases.units, fit.span
+    if cases.clusters is None or units.max() >= MANY_CLUSTERS:
+        left_out = fit.errors / np.maximum(fit.free, FRAGILE)
+        return -np.array([np.bincount(units, row * left_out) for row in basis], np.float64)
+    moves = []
+    for members in np.split(units.argsort(kind="stable"), np.bincount(units).cumsum()[:-1]):
+        own = basis[:, members]
+        rest = np.eye(len(basis)) - own @ own.T
+        moves.append(-np.linalg.lstsq(rest, own @ fit.errors[members], rcond=1e-9)[0])
+    return np.transpose(moves)

@@ -12,7 +12,7 @@ On the log scale a shift is a factor, so the same holds for the exponentials of 
 import numpy as np
 
 from twowave.core.arguments import Floats
-from twowave.core.fits.scaled import Scaled
+from twowave.core.bounds import Scaled
 from twowave.core.scores import Distributions
 
 # A stretch on the log scale changes the array's shape. Its CRPS is smooth in the stretch,

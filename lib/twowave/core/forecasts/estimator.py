@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -52,11 +51,8 @@ class Estimator(Forecast):
         return self.regrouped(cases)
 
     def regrouped(self, cases: Cases) -> Cases:
-        held_out = np.arange(len(cases)) if cases.folds is None else cases.folds
-        fits = (held_out.max() + 1) * (1 if self.discrete else INNER_PARTS + 1)
-        if cases.shifted or fits <= MOST_FITS:
-            return cases
-        return replace(cases, folds=deal(held_out, FOLDS, cases.seed))
+        fits = (cases.fold.max() + 1) * (1 if self.discrete else INNER_PARTS + 1)
+        return cases if cases.shifted or fits <= MOST_FITS else cases.in_folds(FOLDS)
 
     def fit(self, cases: Cases) -> Callable[[Cases], Floats | Weighted]:
         return self._classifier(cases) if self.discrete else self._regressor(cases)

@@ -8,13 +8,11 @@ import numpy as np
 import pandas as pd
 
 from twowave.core.arguments import Floats
-from twowave.core.bounds import Bounds
+from twowave.core.bounds import Bounds, Scaled
 from twowave.core.cases import Cases
-from twowave.core.fits import fixed_slope, one_slope
-from twowave.core.fits.coefficients import Coefficients
+from twowave.core.fits import one_slope
 from twowave.core.fits.least_squares import PairResiduals
-from twowave.core.fits.regression import Regression, Terms, WeightedRefit
-from twowave.core.fits.scaled import Scaled
+from twowave.core.fits.regression import Coefficients, Regression, Terms
 from twowave.core.forecasts.design import Designed
 from twowave.core.protocol import Fitted
 from twowave.errors import Refusal, listing
@@ -122,17 +120,17 @@ class Linear(Designed):
                 f"{self.name} is limited to {MAX_EXACT_CASES:,} cases when one is held out at "
                 "a time. Hold out folds instead (`folds: 20`)."
             )
-        self.require_categories(cases, cases.rows if cases.folds is None else cases.folds)
+        self.require_categories(cases, cases.fold)
         if cases.folds is None:
             self._require_pairs(cases)
 
     def fit(self, cases: Cases) -> Fitted:
         if cases.shifted or not self._plain:
             self.require_categories(cases, None)
-            return self.regression(cases)
+            return self._regression(cases)
         if self.slope is None:
             return one_slope.SlopeFit(self._scaled(cases))
-        return fixed_slope.FixedFit(self._scaled(cases), self.slope, self._start)
+        return one_slope.FixedFit(self._scaled(cases), self.slope, self._start)
 
     def held_out(self, cases: Cases, probabilities: Sequence[float]) -> Sequence[Floats]:
         if not self._plain:
@@ -140,15 +138,15 @@ class Linear(Designed):
         if cases.folds is not None:
             return super().held_out(cases, probabilities)
         if not self._plain:
-            return self.regression(cases).held_out(probabilities)
+            return self._regression(cases).held_out(probabilities)
         if self.slope is None:
-            return one_slope.score(self._scaled(cases), probabilities)
-        return fixed_slope.score(self._scaled(cases), self.slope, probabilities)
+            return one_slope.fitted_scores(self._scaled(cases), probabilities)
+        return one_slope.fixed_scores(self._scaled(cases), self.slope, probabilities)
 
-    def refit(self, cases: Cases) -> WeightedRefit | None:
+    def refit(self, cases: Cases) -> Regression | None:
         if self.spread and self.bounds(cases).log:
             return None  # each refit would cost as much as scoring the cohort
-        return WeightedRefit(self.regression(cases))
+        return self._regression(cases)
 
     def with_slope(self, slope: float) -> "Linear | None":
         fixed = copy(self)
@@ -158,13 +156,13 @@ class Linear(Designed):
     def model(self, cases: Cases) -> Coefficients:
         return Coefficients(cases, self.bounds(cases), self._plain_terms)
 
-    def regression(self, cases: Cases) -> Regression:
+    def _regression(self, cases: Cases) -> Regression:
         """m, fitted to all of `cases`."""
         return Regression(self._scaled(cases), cases, self._terms)
 
     def _require_pairs(self, cases: Cases) -> None:
         """Each fit leaves out two cases, which may be too many for a small group's own line."""
-        fit = self.regression(cases).fit
+        fit = self._regression(cases).fit
         try:
             PairResiduals(fit)
         except Refusal as collinear:

@@ -11,7 +11,7 @@ import numpy as np
 from twowave.core.arguments import Floats, Indices, whole
 from twowave.core.cases import Cases, deal, level_name
 from twowave.core.forecasts.design import Designed
-from twowave.core.protocol import Estimate, Evidence, Fitted, Forecast, by_folds, measured, summary
+from twowave.core.protocol import Estimate, Evidence, Fitted, Forecast, by_folds, summary
 from twowave.core.scores import FEW_VALUES, Distributions, Weighted
 from twowave.errors import Refusal, listing
 
@@ -107,7 +107,7 @@ class Ordinal(Designed):
         if len(rich.names) - len(added) < len(shared) or not len(added) or rich.width == 1:
             return None
         crps = partial(summary, ())
-        (gains,) = measured(plain, its_cases, crps) - measured(rich, cases, crps)
+        (gains,) = plain.measured(its_cases, crps) - rich.measured(cases, crps)
         ratio = 2 * (rich.fit.likelihood - plain.fit.likelihood)
         if cases.clusters is not None:
             ratio /= max(CLUSTER_CAUTION * rich.fit.design_effect(added, cases.clusters), 1)

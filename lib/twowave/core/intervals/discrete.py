@@ -17,7 +17,7 @@ from twowave.core.evaluation import Evaluation
 from twowave.core.intervals.bootstrap import student, unseen_tail
 from twowave.core.intervals.comparison import Comparison, covariance
 from twowave.core.intervals.influence import Influence, Pair
-from twowave.core.protocol import Evidence, Forecast, Scorable, fitted, measured
+from twowave.core.protocol import Evidence, Forecast, Scorable, fitted
 from twowave.core.scores import score_of
 
 TILT = 2  # standard errors of a share
@@ -111,7 +111,7 @@ def _tilted(evaluation: Evaluation, forecast: Forecast, score: str) -> Floats:
         tilts = [SimpleNamespace(quantile=partial(quantile, found, side)) for side in (-1, 1)]
         return np.array([score_of(score, evaluation.level, observed, tilt) for tilt in tilts])
 
-    return measured(fitted(forecast, cases), cases, scores)
+    return fitted(forecast, cases).measured(cases, scores)
 
 
 def _error(evaluation: Evaluation, values: Floats) -> float:

@@ -44,7 +44,7 @@ class Influence:
         self.estimates: Floats = own + first - second
         # For a wild case those parts are rough, or miss its effect as a value in other forecasts.
         # So a case also stands out by its share of any one sign of trouble.
-        signs = [own, first - second, *(refit.left_out for refit in refits if refit)]
+        signs = [own, first - second, *(refit.left_out() for refit in refits if refit)]
         if evaluation.fitted_to is None:
             signs += [evaluation.table(f)["absolute_error"] for f in pair.both if f.discrete]
         self.shares: Floats = np.max([np.abs(s) / (np.linalg.norm(s) or 1) for s in signs], axis=0)

@@ -116,7 +116,7 @@ def _gains(
     wanted = dict.fromkeys((f, pair.score) for pair in pairs for f in pair.both)
     means = {}
     for forecast in dict.fromkeys(forecast for forecast, _ in wanted):
-        found = refits[forecast](weights)
+        found = refits[forecast].reweighted(weights)
         for score in (score for f, score in wanted if f is forecast):
             scores = score_of(score, level, observed, found)
             means[forecast, score] = np.einsum("ij,ij->i", scores, shares)
