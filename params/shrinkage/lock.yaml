@@ -37,7 +37,7 @@ history:
     primary contrast: '"raw − linear in crps"'
     secondary contrasts: '["additive − linear in crps", "source_form − linear in crps", "raw − source_form in crps", "raw − linear in absolute_error", "raw − linear in interval_score"]'
 code_sha256:
-  notebooks/3_shrinkage.ipynb: "ad347a60b6ca24b0dae75d0cf0fc542af8ad4f6ee49a5c9f23a89cf676198e6f"
+  notebooks/3_shrinkage.ipynb: "de779f9501752aa1a6ecf6d1c889f8fa0698d296b42346dac43c19c15a82c5cf"
   notebooks/2_decomposition.ipynb: "6ac97453f36eeea0a3abb9a66c27b09c7080671b9753d52c8b59a23f949f909a"
   lib/twowave/analysis/describe.py: "3eeac626b8ff08467218b145d85f145af347ac8a0d86948b74059d8cf733a0a1"
   lib/twowave/analysis/findings.py: "46cab25e97bebdb9972363c58cec20af56bd6efd39b655f71ae535a3ed6e21f6"

@@ -140,8 +140,8 @@ def slopes(values: ArrayLike) -> None:
     found = describe.distribution(values)
     low, high = (text.number(found[end]) for end in ("minimum", "maximum"))
     caption = (
-        f"All {found['count']:,} fitted slopes. See how tightly they gather, and how far they stay "
-        "from both 0 and 1. Outlying groups are the fits that leave out an influential case."
+        f"All {found['count']:,} fitted slopes, which run from {low} to {high}. They are counted "
+        "on a log axis, so that the outlying few show: those leave out an influential case."
     )
     alt = f"Histogram of the fitted slopes, which run from {low} to {high}."
     with figure("slopes", "secondary", caption, alt=alt, height=1.7) as ax:
