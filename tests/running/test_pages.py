@@ -184,3 +184,22 @@ def test_no_notebook_can_remove_or_restyle_the_verdict_or_an_amendment():
     assert len(styles) == 2 and all(
         re.fullmatch(r"@scope \(main\) {[^{}]*{[^{}]*}}", s) for s in styles
     )
+
+
+def test_neighbouring_folded_cells_share_one_closed_toggle():
+    def folded(source, new=v4.new_markdown_cell, **more):
+        return new(source, metadata={"tags": ["folded"], **more})
+
+    cells = [folded("one", summary="<Why>"), folded("two"), v4.new_markdown_cell("three")]
+    cells += [folded("x = 1", v4.new_code_cell), v4.new_markdown_cell("four"), folded("five")]
+    found = re.findall(r'(?s)<details class="more">(.*?)</details>', rendered(*cells)[0])
+    assert ["".join(each.split()) for each in found] == [
+        "<summary>&lt;Why&gt;</summary><p>one</p><p>two</p>",
+        "<summary>More</summary><p>five</p>",
+    ]
+
+
+def test_a_page_ends_with_its_ways_onward():
+    html, _ = rendered(links={"Sensitivity": "../a b/report.html", "result.json": "result.json"})
+    onward = re.findall('href="(.*?)"', html.partition("<footer>")[2])
+    assert onward == ["#top", "../a%20b/report.html", "result.json"]

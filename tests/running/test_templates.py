@@ -46,6 +46,9 @@ def opened(browser, path, width):
     sizes = """[...document.querySelectorAll('svg text')].map(text =>
         parseFloat(getComputedStyle(text).fontSize) * text.closest('svg').getScreenCTM().a)"""
     assert min(tab.evaluate(sizes)) >= 11
+    sizes = """[...document.querySelectorAll('table, table *')].map(part =>
+        parseFloat(getComputedStyle(part).fontSize))"""
+    assert width > 480 or min(tab.evaluate(sizes), default=13) >= 13
     return tab
 
 
@@ -61,6 +64,8 @@ def test_the_studys_pages(browser, name, width):
         assert fold.bounding_box() == before and len(fold.inner_text()) > len("Code: ")
     assert tab.locator("details[open]").count() == tab.locator("details").count()
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
+    wide = "[...document.querySelectorAll('.code pre')].some(e => e.scrollWidth > e.clientWidth)"
+    assert not tab.evaluate(wide)
 
 
 def test_the_index_fits_one_screen_and_links_to_everything(browser):
