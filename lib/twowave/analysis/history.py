@@ -63,11 +63,9 @@ def continued(since: "Since", new: Lock, reason: str, decision: list[str]) -> Lo
         steps.append(_noted("The lock was lost, and made again from what it left.", reason))
     if late:
         steps.append(f"The lock was extended to {listing(late)}, which the notebook uses.")
-    history = replace(new.history, steps=steps, blind=blind, superseded=superseded)
-    new = replace(new, amendments=[*old.amendments, *map(since.counted, changes)], history=history)
-    return new.with_history(
-        statement_sha256=past.statement_sha256, unpinned=[*past.unpinned, *late]
-    )
+    new = replace(new, amendments=[*old.amendments, *map(since.counted, changes)])
+    new = new.with_history(steps=steps, blind=blind, superseded=superseded)
+    return new.with_statements(past.statements).with_history(unpinned=[*past.unpinned, *late])
 
 
 def recovered(file: Path, new: Lock, result: Result | None) -> Lock | None:
@@ -79,7 +77,7 @@ def recovered(file: Path, new: Lock, result: Result | None) -> Lock | None:
     records += [_lock_of(result, new)] if result else []
     if records:
         return max(records, key=lambda each: (len(each.amendments), len(each.history.steps)))
-    stated = _stated(locks.beside(file, locks.STATEMENT))
+    stated = _stated(file)
     if not (cases or stated):
         return None
     text, hashes = stated or ("", [])
@@ -93,16 +91,22 @@ def recovered(file: Path, new: Lock, result: Result | None) -> Lock | None:
     )
 
 
-def _stated(path: Path) -> tuple[str, list[str]] | None:
-    """The plan's text, unless it had been amended, and each hash. None if it is no statement."""
+def _stated(file: Path) -> tuple[str, list[str]] | None:
+    """The plan's text, unless it had been amended, and each hash. None if there is no statement."""
+    import mistune
     from bs4 import BeautifulSoup  # slow to load, and seldom needed
 
-    if not (path.is_file() and ownership.holds(path, locks.STATEMENT_MARK)):
-        return None
-    html = path.read_text("utf-8", "replace")
-    page = BeautifulSoup(html, "html.parser")
-    text = page.pre.text.removeprefix("\n") if page.pre and "Amended (" not in html else ""
-    return text, [found.text for found in page.select("code.hash")]
+    for name, mark in locks.STATEMENTS.items():
+        if (path := locks.beside(file, name)).is_file() and ownership.holds(path, mark):
+            content = path.read_text("utf-8", "replace")
+            html = mistune.create_markdown()(content) if path.suffix == ".md" else content
+            page = BeautifulSoup(str(html), "html.parser")
+            hashes = [found.text for found in page("code")]
+            shown = page.pre.text if page.pre and "Amended (" not in content else ""
+            # Around a block of text, either form may add one line end.
+            texts = shown, shown.removeprefix("\n"), shown.removesuffix("\n")
+            return next((text for text in texts if locks.sha256(text) in hashes), ""), hashes
+    return None
 
 
 def _lock_of(result: Result, new: Lock) -> Lock:

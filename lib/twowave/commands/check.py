@@ -10,7 +10,7 @@ from twowave.commands import run
 from twowave.errors import Refusal
 from twowave.plans import guards, locks
 from twowave.plans import plan as plans
-from twowave.results import comparing
+from twowave.results import comparing, ownership
 from twowave.results.comparing import AGREES, DIFFERS, PARTLY, UNCHECKED, Finding
 from twowave.results.result import read_if_there
 from twowave.running.jobs import Options
@@ -63,8 +63,10 @@ def _against_the_lock(file: Path, folder: Path) -> Iterator[Finding]:
             yield Finding(path, PARTLY, "the notebook uses it, but the lock does not pin it")
         else:
             yield held(path, hashes[name] == lock.input_sha256.get(name))
-    if (path := locks.beside(file, locks.STATEMENT)).is_file() and lock.history.settings:
-        yield held(path, locks.matches(path, lock.history.statement_sha256))
+    for name, sha in lock.history.statements.items():
+        path = locks.beside(file, name)
+        if path.is_file() and (sha or ownership.holds(path, locks.STATEMENTS[name])):
+            yield held(path, locks.matches(path, sha))
     if (path := locks.beside(file, locks.PRIVATE)).is_file():
         pins.load(path)  # which refuses one that holds anything but plain arrays
         if locks.file_sha256(path) != lock.history.cases_sha256:

@@ -61,7 +61,7 @@ def _lock_all(files: Sequence[Path], reason: str | None, options: Options) -> _L
 
 def _lock_own(file: Path, reason: str, out: Path, done: _Locked) -> None:
     """Pin the plan and the data, once the data is seen to fit the plan. Nothing is scored."""
-    from twowave.analysis import forecasting, history, pins, soundness
+    from twowave.analysis import history, pins, soundness
 
     plan = plans.load(file)
     old = locks.load(file, Lock) if locks.beside(file).exists() else None
@@ -81,11 +81,14 @@ def _lock_own(file: Path, reason: str, out: Path, done: _Locked) -> None:
         since = history.Since(file, plan, waves, old)
         new = history.continued(since, new, reason, last.decision if last else [])
     if new.history.waiting:
-        ownership.require_marked(path := locks.beside(file, locks.STATEMENT), locks.STATEMENT_MARK)
-        text, forecasts = documents.read_text(file), forecasting.forecasts(plan)
-        page = forms.fill("statement.html.j2", plan=plan, text=text, lock=new, forecasts=forecasts)
-        done.files[path] = page.encode()
-        new = new.with_history(statement_sha256=locks.sha256(page))
+        statements = _statements(file, plan, new)
+        for name, text in statements.items():
+            path, last_written = locks.beside(file, name), new.history.statements[name]
+            ownership.require_marked(path, locks.STATEMENTS[name])
+            if last_written and path.exists() and not locks.matches(path, last_written):
+                raise Refusal(f"{path} was edited, and would be replaced. Move it away first.")
+            done.files[path] = text.encode()
+        new = new.with_statements({name: locks.sha256(text) for name, text in statements.items()})
     if waves:
         path = locks.beside(file, locks.PRIVATE)
         done.files[path] = pins.dumps(pins.of(waves), new)
@@ -93,3 +96,15 @@ def _lock_own(file: Path, reason: str, out: Path, done: _Locked) -> None:
     done.locks[file] = new
     done.pinned += [file, *guards.inputs(file, plan).values()]
     done.wild += [line for each in waves.values() for line in soundness.wild(plan, each)]
+
+
+def _statements(file: Path, plan: plans.CohortPlan, new: Lock) -> dict[str, str]:
+    """The statement is written as Markdown, and its page is made from that."""
+    import mistune
+
+    from twowave.analysis.forecasting import forecasts
+
+    found = {"plan": plan, "forecasts": forecasts(plan), "lock": new, "file": file}
+    source = forms.fill("statement.md.j2", found, text=documents.read_text(file))
+    page = forms.fill("statement.html.j2", found, body=mistune.create_markdown()(source))
+    return {"statement.md": source, "statement.html": page}

@@ -17,7 +17,8 @@ from twowave.plans import documents
 from twowave.plans.documents import Record
 
 PRIVATE, STATEMENT = "lock.private.npz", "statement.html"
-STATEMENT_MARK = '<body class="statement">'
+# Each form of the statement, with words that only we write in it.
+STATEMENTS = {STATEMENT: '<body class="statement">', "statement.md": "Locked with `twowave`"}
 AWAITED = {"data": "the outcomes", "validation": "the validation cohort's outcomes"}
 
 
@@ -53,7 +54,12 @@ class History(Record, frozen=True, omit_defaults=True):
     cases_sha256: str = ""  # of the private file
     settings: dict[str, str] = field(default_factory=dict)  # each key of the plan, as JSON
     statement_sha256: str = ""  # of the last page that was written to be deposited
+    statement_md_sha256: str = ""  # of the same as Markdown
     unpinned: list[str] = field(default_factory=list)  # files that an earlier release left out
+
+    @property
+    def statements(self) -> dict[str, str]:
+        return dict(zip(STATEMENTS, (self.statement_sha256, self.statement_md_sha256), strict=True))
 
 
 class Lock(Record, frozen=True, kw_only=True, omit_defaults=True):
@@ -76,6 +82,10 @@ class Lock(Record, frozen=True, kw_only=True, omit_defaults=True):
 
     def with_history(self, **changes: object) -> "Lock":
         return replace(self, history=replace(self.history, **changes))
+
+    def with_statements(self, hashes: Mapping[str, str]) -> "Lock":
+        page, source = (hashes[name] for name in STATEMENTS)
+        return self.with_history(statement_sha256=page, statement_md_sha256=source)
 
     @property
     def hashes(self) -> set[str]:
