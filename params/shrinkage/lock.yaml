@@ -38,7 +38,7 @@ history:
     secondary contrasts: '["additive − linear in crps", "source_form − linear in crps", "raw − source_form in crps", "raw − linear in absolute_error", "raw − linear in interval_score"]'
 code_sha256:
   notebooks/3_shrinkage.ipynb: "de779f9501752aa1a6ecf6d1c889f8fa0698d296b42346dac43c19c15a82c5cf"
-  notebooks/2_decomposition.ipynb: "6ac97453f36eeea0a3abb9a66c27b09c7080671b9753d52c8b59a23f949f909a"
+  notebooks/2_decomposition.ipynb: "fbac2c4a63be65cfe14a26250a21acb1f4b1ae556ab376b046a127894e6fd1b9"
   lib/twowave/analysis/describe.py: "3eeac626b8ff08467218b145d85f145af347ac8a0d86948b74059d8cf733a0a1"
   lib/twowave/analysis/findings.py: "46cab25e97bebdb9972363c58cec20af56bd6efd39b655f71ae535a3ed6e21f6"
   lib/twowave/analysis/forecasting.py: "0fcb8ac36f4a6d1121db24506ef6b0933e9cda9ec4d2ec79bfc3802d7459d716"
@@ -75,7 +75,7 @@ code_sha256:
   lib/twowave/study/benchmark.py: "a33fdc28bda5ecb3d8eceb28ce8a4c9a5d2186892d4bae6af41a97f250d24e91"
   lib/twowave/study/inputs.py: "c9baa7d86895d83d500b0acc702220c8bddba2ac8b540d4a9681cac35d1cc779"
   lib/twowave/study/layouts.py: "b9e72b64ffaa508bc7110dc635fcd8993727612cccebe2760995b21e8d01914c"
-  lib/twowave/study/source_form.py: "5b9591c60b6acc3392737836ec506b64463dbaed6ba77dd844acf7ff371d73c6"
+  lib/twowave/study/source_form.py: "3dae3322ff67dcff33094d8abbc1e0427b6cc010059d652b626ecdf298496016"
   lib/twowave/study/start.py: "39a6d7db73fe2fb9c6bef6b94719283e9c0d1afa3c38e8d4b08931192296d1b4"
 predecessor_audit_sha256: "b9dec6d552f116ecef9344b4ae8762dbbd1ac1b458bc2fb296aed5295ec0aa8d"
 audit_sha256: "574694ac2c15bf9cd53ca44101f265457553cdcc30b7ca309d5bb64e2ff2417a"

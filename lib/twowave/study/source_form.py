@@ -4,18 +4,14 @@ import numpy as np
 import pandas as pd
 
 from twowave.core.arguments import Floats
-from twowave.core.bounds import Bounds
-from twowave.core.cases import gather
-from twowave.core.evaluation import Evaluation
-from twowave.core.forecasts import KINDS
-from twowave.core.scores import Distributions
+from twowave.core.library import evaluate
+from twowave.core.scores import crps
 
 DESCRIPTION = "does as additive does, but leans on people with similar counts of words and lines"
 FEATURES = ["source_word_count", "source_distinct_word_count", "source_line_count"]
 MARGINAL, SOURCE_FORM = "word_count_marginal_crps", "word_count_source_form_only_crps"
 NEIGHBOURS = 30
 PRIOR_WEIGHT = 30
-FLOOR = 0
 
 
 def fold_weights(features: Floats, case: int) -> Floats:
@@ -31,20 +27,20 @@ def fold_weights(features: Floats, case: int) -> Floats:
 
 def inherited_audit(counts: pd.DataFrame) -> pd.DataFrame:
     """The word-count columns of the audit that the first two plans inherit."""
-    cases = gather(counts["source_word_count"], counts["observed_word_count"], Bounds(floor=FLOOR))
+    x, y = counts[["source_word_count", "observed_word_count"]].to_numpy(np.float64).T
     features = np.log1p(counts[FEATURES].to_numpy(np.float64))
-    weights = np.array([fold_weights(features, case) for case in cases.rows])
-    additive = KINDS["additive"]()
-    # A fixed slope learns nothing from the held-out case, so one fit serves every fold.
-    values = np.asarray(additive.fit(cases)(cases))[~np.eye(len(cases), dtype=bool)]
-    forecasts = Distributions.weighted(values.reshape(weights.shape), weights)
+
+    def score(case: int) -> float:
+        values = np.maximum(0, x[case] + np.delete(y - x, case))
+        return crps(values, y[case], fold_weights(features, case))
+
     return pd.DataFrame(
         {
             "id": counts["id"],
-            "source_word_count": cases.baseline,
-            "word_count_observed": cases.followup,
+            "source_word_count": x,
+            "word_count_observed": y,
             # Additive under a name that says marginal, as in the study's own audit.
-            MARGINAL: Evaluation(cases).table(additive)["crps"],
-            SOURCE_FORM: forecasts.crps(cases.followup),
+            MARGINAL: evaluate(x, y, "additive", floor=0)["crps"],
+            SOURCE_FORM: [score(case) for case in range(len(x))],
         }
     )
