@@ -14,7 +14,7 @@ import twowave
 from bench.worlds import World
 from support import RENDERED, ROOT, page, result, run_of, words
 from twowave.core.forecasts import KINDS
-from twowave.core.forecasts.unfitted import Stored
+from twowave.core.forecasts.supplied import Stored
 from twowave.plans.data import Data
 from twowave.plans.plan import Contrast, Named
 from twowave.sensitivity import forecasts, sizing, verdicts

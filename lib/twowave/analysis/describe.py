@@ -9,13 +9,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from twowave.cohorts.cohort import Cohort
-from twowave.core.arguments import Floats, Indices
+from twowave.core import FEW_VALUES, Cases, Distributions, Estimate, Floats, Indices, level_name
 from twowave.core.bounds import Scaled
-from twowave.core.cases import Cases, level_name
 from twowave.core.fits import slopes
 from twowave.core.intervals.bootstrap import student
-from twowave.core.protocol import Estimate
-from twowave.core.scores import FEW_VALUES, Distributions
 from twowave.plans.plan import CohortPlan, Plan
 
 THIRDS = ("lowest", "middle", "highest")

@@ -10,9 +10,7 @@ import pandas as pd
 from msgspec.structs import asdict
 
 from twowave.analysis.describe import interval, thirds
-from twowave.core.arguments import Floats
-from twowave.core.cases import Cases, level_name
-from twowave.core.evaluation import Evaluation
+from twowave.core import Cases, Evaluation, Floats, level_name
 from twowave.core.forecasts.linear import Linear
 from twowave.core.protocol import Estimate, Forecast, Model, Scorable
 

@@ -7,11 +7,8 @@ from typing import get_type_hints
 import msgspec
 
 from twowave.cohorts.cohort import Cohort
-from twowave.core.bounds import Bounds
-from twowave.core.cases import Cases, gather
-from twowave.core.forecasts import KINDS
-from twowave.core.forecasts.unfitted import Custom
-from twowave.core.protocol import Forecast
+from twowave.core import KINDS, Bounds, Cases, Forecast, gather
+from twowave.core.forecasts.supplied import Custom
 from twowave.errors import Refusal, listing, suggest
 from twowave.plans import documents
 from twowave.plans.plan import Named, Plan

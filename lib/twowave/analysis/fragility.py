@@ -6,11 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from twowave.core.arguments import Floats, Indices
-from twowave.core.intervals.comparison import Comparison
-from twowave.core.intervals.contrasts import Contrasts
+from twowave.core import Comparison, Contrasts, Floats, Forecast, Indices
 from twowave.core.intervals.refitting import MOST_CASES
-from twowave.core.protocol import Forecast
 from twowave.errors import Refusal
 
 if TYPE_CHECKING:

@@ -14,13 +14,8 @@ from twowave.analysis.describe import Description
 from twowave.analysis.diagnostics import Diagnostics
 from twowave.analysis.provenance import Provenance
 from twowave.cohorts.cohort import Cohort
-from twowave.core.arguments import Floats
-from twowave.core.evaluation import Evaluation
+from twowave.core import Comparison, Contrasts, Evaluation, Floats, Forecast, Pair, Rule
 from twowave.core.forecasts import resolve
-from twowave.core.intervals.comparison import Comparison
-from twowave.core.intervals.contrasts import Contrasts, Rule
-from twowave.core.intervals.influence import Pair
-from twowave.core.protocol import Forecast
 from twowave.core.scores import SCORES, Weighted
 from twowave.errors import Refusal, suggest
 from twowave.plans.plan import Contrast, Plan

@@ -12,10 +12,7 @@ from twowave.analysis import forecasting
 from twowave.cohorts import cohort as cohorts
 from twowave.cohorts import reader, screen
 from twowave.cohorts.cohort import Cohort, Waves
-from twowave.core.arguments import Floats
-from twowave.core.bounds import Bounds
-from twowave.core.cases import Cases
-from twowave.core.evaluation import Evaluation
+from twowave.core import Bounds, Cases, Evaluation, Floats
 from twowave.core.fits.least_squares import LeastSquares
 from twowave.errors import Refusal, listing
 from twowave.plans import guards

@@ -10,8 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from twowave.core.arguments import Floats
-from twowave.core.forecasts import KINDS
+from twowave.core import KINDS, Floats
 
 
 class Style(NamedTuple):

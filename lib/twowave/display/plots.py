@@ -9,12 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
-from twowave.core.arguments import Floats
+from twowave.core import Distributions, Floats, Weighted, gather, level_name
 from twowave.core.bounds import Bounds, Scaled
-from twowave.core.cases import gather, level_name
 from twowave.core.fits import slopes as fitting
 from twowave.core.intervals.comparison import Comparison, verdict
-from twowave.core.scores import Distributions, Weighted
 from twowave.display import marks, text
 from twowave.display.marks import DARK, FAINT, NEUTRAL, STYLES, Style
 from twowave.display.text import number, with_unit

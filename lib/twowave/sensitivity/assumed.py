@@ -12,8 +12,7 @@ from twowave.analysis import forecasting
 from twowave.analysis.provenance import Provenance
 from twowave.analysis.run import Run
 from twowave.cohorts.cohort import Cohort, Waves
-from twowave.core.arguments import Floats
-from twowave.core.scores import FEW_VALUES
+from twowave.core import FEW_VALUES, Floats
 from twowave.errors import Refusal
 from twowave.plans.locks import Lock
 from twowave.plans.plan import CohortPlan, Plan

@@ -10,10 +10,8 @@ import numpy as np
 
 from twowave.analysis import describe
 from twowave.analysis.run import Run
-from twowave.core.arguments import Floats
+from twowave.core import Cases, Evaluation, Floats
 from twowave.core.blocks import one_blas_thread
-from twowave.core.cases import Cases
-from twowave.core.evaluation import Evaluation
 from twowave.core.protocol import Forecast, Scorable, fitted, summary
 from twowave.core.scores import central, outside
 from twowave.errors import Refusal

@@ -9,8 +9,7 @@ import msgspec
 
 from twowave.analysis import findings
 from twowave.analysis.run import Run
-from twowave.core.forecasts.unfitted import Stored
-from twowave.core.scores import SCORES
+from twowave.core import SCORES, Stored
 from twowave.display import text
 from twowave.plans import locks
 from twowave.results.result import Result, read_result

@@ -13,14 +13,8 @@ import numpy as np
 from scipy.special import ndtr, ndtri, softmax
 
 from twowave.cohorts.cohort import Cohort
+from twowave.core import Cases, Comparison, Contrasts, Evaluation, Forecast, Pair, Rule, Stored
 from twowave.core.arguments import Floats, Indices
-from twowave.core.cases import Cases
-from twowave.core.evaluation import Evaluation
-from twowave.core.forecasts.unfitted import Stored
-from twowave.core.intervals.comparison import Comparison
-from twowave.core.intervals.contrasts import Contrasts, Rule
-from twowave.core.intervals.influence import Pair
-from twowave.core.protocol import Forecast
 from twowave.errors import Refusal
 from twowave.limits import MIN_CASES, MIN_CLUSTERS
 from twowave.progress import progress

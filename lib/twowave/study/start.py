@@ -12,9 +12,8 @@ from msgspec.structs import asdict
 from twowave.analysis import findings, forecasting, session
 from twowave.analysis.provenance import Provenance
 from twowave.analysis.run import Run
-from twowave.core.arguments import Floats
+from twowave.core import Floats, Stored
 from twowave.core.fits.slopes import PairSlopes
-from twowave.core.forecasts.unfitted import Stored
 from twowave.errors import Refusal
 from twowave.plans import locks
 from twowave.results.result import Check, Result

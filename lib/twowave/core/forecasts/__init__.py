@@ -5,10 +5,9 @@ from functools import partial
 from typing import Any
 
 from twowave.core.arguments import number
-from twowave.core.forecasts.estimator import Estimator
-from twowave.core.forecasts.linear import Linear
+from twowave.core.forecasts.linear import Linear, Unchanged
 from twowave.core.forecasts.ordinal import Ordinal
-from twowave.core.forecasts.unfitted import Unchanged
+from twowave.core.forecasts.supplied import Estimator
 from twowave.core.protocol import Forecast
 from twowave.errors import Refusal, suggest
 

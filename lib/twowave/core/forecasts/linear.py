@@ -1,6 +1,6 @@
-"""Least-squares forecasts: what each is made of, and the quickest exact way to score it."""
+"""Least-squares forecasts, each with its quickest exact way to be scored; and no change at all."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from typing import Any
 
@@ -14,7 +14,7 @@ from twowave.core.fits import one_slope
 from twowave.core.fits.least_squares import PairResiduals
 from twowave.core.fits.regression import Coefficients, Regression, Terms
 from twowave.core.forecasts.design import Designed
-from twowave.core.protocol import Fitted
+from twowave.core.protocol import Fitted, Forecast
 from twowave.errors import Refusal, listing
 from twowave.limits import MAX_EXACT_CASES, MAX_LINEAR_PAIRS
 
@@ -210,3 +210,18 @@ class Linear(Designed):
             followed = "the baseline" if self.spread == "baseline" else self.spread
             parts.append(f"lets its spread follow {followed}")
         return listing(parts)
+
+
+class Unchanged(Forecast):
+    name = "unchanged"
+    description = "repeats the baseline"
+    method = "The forecast is a single value: the case's own baseline."
+    scores = ("absolute_error",)
+    columns = ()
+
+    def fit(self, cases: Cases) -> Callable[[Cases], Floats]:
+        return lambda new: new.baseline[:, None]
+
+    def held_out(self, cases: Cases, probabilities: Sequence[float]) -> list[Floats]:
+        x = cases.baseline
+        return [np.abs(x - cases.followup), *(x.copy() for _ in probabilities)]

@@ -1,16 +1,16 @@
-"""Any scikit-learn regressor or classifier as a forecast. Nothing else loads scikit-learn."""
+"""Forecasts that a user supplies: a scikit-learn model, a notebook's own, and stored scores."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from twowave.core.arguments import Floats
 from twowave.core.cases import Cases, deal
 from twowave.core.protocol import Forecast
-from twowave.core.scores import Weighted
+from twowave.core.scores import SCORES, Weighted
 from twowave.errors import Refusal
 
 INNER_PARTS = 5
@@ -25,12 +25,12 @@ _CLASSIFIER = "The model is fitted to the fold, and its probabilities weight the
 
 
 class Estimator(Forecast):
-    """It sees the baseline and every column that is given, and is never changed itself."""
+    """A regressor or classifier. A clone of it sees the baseline and every given column."""
 
     refittable = False
 
     def __init__(self, estimator: Any) -> None:
-        from sklearn.base import is_classifier
+        from sklearn.base import is_classifier  # no other forecast loads scikit-learn
 
         steps = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
         self.estimator, self.name = estimator, type(steps[-1]).__name__
@@ -85,18 +85,56 @@ class Estimator(Forecast):
         model, seed = clone(self.estimator), abs(cases.seed) % 2**32
         unset = [key for key, value in model.get_params().items() if value is None]
         model.set_params(**{key: seed for key in unset if key.split("__")[-1] == "random_state"})
-        with _seeded(seed):  # for what has no such parameter, such as a search's shuffled splits
+        state = np.random.get_state()
+        np.random.seed(seed)  # for what has no such parameter, such as a search's shuffled splits
+        try:
             return model.fit(self._inputs(cases), target)
+        finally:
+            np.random.set_state(state)
 
     def _inputs(self, cases: Cases) -> Any:
         return cases.frame if self.by_name else cases.features
 
 
-@contextmanager
-def _seeded(seed: int) -> Iterator[None]:
-    state = np.random.get_state()
-    np.random.seed(seed)
-    try:
-        yield
-    finally:
-        np.random.set_state(state)
+class Stored(Forecast):
+    """`table` has a column for each score, with a row for each case that was scored."""
+
+    refittable = False
+
+    def __init__(self, name: str, description: str, table: Mapping[str, NDArray]) -> None:
+        self.name, self.description, self.stored = name, description, table
+        self.scores = tuple(score for score in SCORES if score in table)
+
+
+class Custom(Forecast):
+    """A plan's place for a model that its notebook supplies."""
+
+    refittable = False  # nothing is known of what one fit costs
+
+    def __init__(self, name: str, covariates: Sequence[str]) -> None:
+        self.name, self.columns, self.allows_for = name, covariates, covariates
+        self.own: Forecast | None = None
+        self.used = False
+        self.outside = (
+            f"The model behind {name} comes from the plan's own notebook. It is fitted without "
+            "the cases that it forecasts, but is not refitted for intervals or checks."
+        )
+
+    def supply(self, model: Forecast) -> None:
+        if self.used:
+            raise Refusal(f"{self.name} has been scored already. Run the notebook from the top.")
+        self.own, self.description, self.method = model, model.description, model.method
+        self.discrete, self.caveat = model.discrete, model.caveat  # type: ignore[method-assign]
+
+    def prepare(self, cases: Cases) -> Cases:
+        cases = super().prepare(cases)
+        return self.own.regrouped(cases) if self.own else cases
+
+    def fit(self, cases: Cases) -> Callable[[Cases], Any]:
+        if self.own is None:
+            raise Refusal(
+                f"The model behind {self.name} lives in the plan's notebook, which must supply it "
+                f"before anything is scored: run.use({self.name}=YourForecast())"
+            )
+        self.used = True
+        return self.own.fit(cases)
