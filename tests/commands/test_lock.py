@@ -75,7 +75,7 @@ def test_users_text_stays_text_in_both_forms(tmp_path):
     odd = "<b>x</b> *y* _z_ $a$ [l](m) `c` ``` ~~s~~ &amp; \\(q\\) https://e.org www.e.org | #"
     options = "--title", odd, "--unit", odd, "--covariate", odd
     plan = locked(tmp_path, WAITING.assign(**{odd: range(40)}), *options)
-    edit(plan, "seed: 1", "seed: 1\n# ````\n#\t</pre>")
+    edit(plan, "seed: 1", "seed: 1\n# ````\n# ~~~~\n#\t</pre>")
     edit(plan, "limits:", "limits:\n  - |-\n    # one\n\n    ```\n    - two\n")
     assert twowave("lock", plan, "--reason", odd) == 0
     plugins = ["math", "url", "strikethrough", "table"]

@@ -61,7 +61,9 @@ def _lock_all(files: Sequence[Path], reason: str | None, options: Options) -> _L
 
 def _lock_own(file: Path, reason: str, out: Path, done: _Locked) -> None:
     """Pin the plan and the data, once the data is seen to fit the plan. Nothing is scored."""
-    from twowave.analysis import history, pins, soundness
+    from mistune import create_markdown
+
+    from twowave.analysis import forecasting, history, pins, soundness
 
     plan = plans.load(file)
     old = locks.load(file, Lock) if locks.beside(file).exists() else None
@@ -81,14 +83,16 @@ def _lock_own(file: Path, reason: str, out: Path, done: _Locked) -> None:
         since = history.Since(file, plan, waves, old)
         new = history.continued(since, new, reason, last.decision if last else [])
     if new.history.waiting:
-        statements = _statements(file, plan, new)
-        for name, text in statements.items():
-            path, last_written = locks.beside(file, name), new.history.statements[name]
-            ownership.require_marked(path, locks.STATEMENTS[name])
+        told = {"file": file, "text": documents.read_text(file), "plan": plan, "lock": new}
+        told |= {"forecasts": forecasting.forecasts(plan), "as_html": create_markdown()}
+        written = {}
+        for name, last_written in new.history.statements.items():
+            ownership.require_marked(path := locks.beside(file, name), locks.STATEMENTS[name])
             if last_written and path.exists() and not locks.matches(path, last_written):
                 raise Refusal(f"{path} was edited, and would be replaced. Move it away first.")
-            done.files[path] = text.encode()
-        new = new.with_statements({name: locks.sha256(text) for name, text in statements.items()})
+            done.files[path] = forms.fill(f"{name}.j2", told).encode()
+            written[name] = locks.sha256(done.files[path])
+        new = new.with_statements(written)
     if waves:
         path = locks.beside(file, locks.PRIVATE)
         done.files[path] = pins.dumps(pins.of(waves), new)
@@ -96,15 +100,3 @@ def _lock_own(file: Path, reason: str, out: Path, done: _Locked) -> None:
     done.locks[file] = new
     done.pinned += [file, *guards.inputs(file, plan).values()]
     done.wild += [line for each in waves.values() for line in soundness.wild(plan, each)]
-
-
-def _statements(file: Path, plan: plans.CohortPlan, new: Lock) -> dict[str, str]:
-    """The statement is written as Markdown, and its page is made from that."""
-    import mistune
-
-    from twowave.analysis.forecasting import forecasts
-
-    found = {"plan": plan, "forecasts": forecasts(plan), "lock": new, "file": file}
-    source = forms.fill("statement.md.j2", found, text=documents.read_text(file))
-    page = forms.fill("statement.html.j2", found, body=mistune.create_markdown()(source))
-    return {"statement.md": source, "statement.html": page}

@@ -20,9 +20,7 @@ def fill(template: str, /, *found: Mapping[str, Any], **values: Any) -> str:
     """Nothing is escaped unasked: users' text goes through `e`, `yaml`, `code` or `words`."""
     loader = FileSystemLoader([PACKAGE, PACKAGE / "running/templates"])
     environment = Environment(loader=loader, undefined=StrictUndefined)
-    environment.filters.update(
-        yaml=_scalar, code=code, words=words, fence=_fence, from_json=json.loads
-    )
+    environment.filters.update(yaml=_scalar, code=code, words=words, from_json=json.loads)
     environment.globals.update(listing=listing, locks=locks, wording=wording)
     return environment.get_template(template).render(*found, **values).strip("\n") + "\n"
 
@@ -30,16 +28,13 @@ def fill(template: str, /, *found: Mapping[str, Any], **values: Any) -> str:
 def code(value: object) -> str:
     """A value as a Markdown code span, inside which nothing is a link, a mention or markup."""
     text = " ".join(("null" if value is None else str(value)).split())
-    return f"{_fence(text)} {text} {_fence(text)}" if "`" in text else f"`{text or '–'}`"
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text or '–'}`"
 
 
 def words(value: object) -> str:
     """Text as one line of Markdown. Code spans are the one escape that every flavour honours."""
     return " ".join(code(word) if _MARKUP.search(word) else word for word in str(value).split())
-
-
-def _fence(text: str, shortest: int = 1) -> str:
-    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
 def _scalar(value: object) -> str:
