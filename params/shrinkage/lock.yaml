@@ -63,7 +63,7 @@ code_sha256:
   lib/twowave/core/intervals/bootstrap.py: "c54f36da4bfb1fcce0e7c394fbc2d17a71ec0b8d732c7b44332e539fb9d9ed81"
   lib/twowave/core/intervals/comparison.py: "37fbea9f35333aa5c6c588ec87e0733809189a1a671c163f687f5a17491d481e"
   lib/twowave/core/intervals/contrasts.py: "628fb4daeafbc64dab83c41a81276227b3d7399ea47b5815195b36aff6e80fec"
-  lib/twowave/core/intervals/discrete.py: "b0dd238300049cfbd8496ea2386ea0b13adc73a9cba5ec1f8d744ec4a61ac8e2"
+  lib/twowave/core/intervals/discrete.py: "90d13a0e14734a0d0b1b13343b7d3f77934ce7ae39eeaaa7417e274a601eef96"
   lib/twowave/core/intervals/influence.py: "4a92e9d8d4eb83d6e29c1d964dbec3b9a5bde4d15534c376d5f861e423044769"
   lib/twowave/core/intervals/refitting.py: "e9432b8fe741ef919dfc7ac0332c9fd8f50c7b686db8f384011bd4d4d686ea70"
   lib/twowave/core/intervals/resampling.py: "ef6eb77c44cb67372bf75af05206503ab336a541c5b9bc52ae963c9446db6f65"

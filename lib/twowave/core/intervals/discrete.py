@@ -36,7 +36,8 @@ def compared(influence: Influence, widened: Comparison) -> Comparison:
         reach += [0, far]
     else:
         half = t * _error(evaluation, influence.estimates * cases) * unseen_tail(units)
-        reach += [mean - half, mean + half]
+        far = widened.high if mean > 0 else widened.low  # a long tail hurts a wrong shape most
+        reach += [mean - half, mean + half, mean + (far - mean) * unseen_tail(units)]
     values, counts = np.unique(evaluation.cases.followup, return_counts=True)
     if pair.score != "crps" and counts.max() >= LUMP * cases:
         first, second = (_tilted(evaluation, forecast, pair.score) for forecast in pair.both)
