@@ -5,7 +5,7 @@ import pytest
 from distributed import Client
 
 import definitions
-from twowave import evaluate, predict
+from twowave import contrast, evaluate, predict
 from twowave.core import blocks
 from twowave.core.fits import one_slope as linear
 
@@ -144,3 +144,13 @@ def test_blocks_threads_and_dask_give_the_same_bits(monkeypatch, decimals):
         with Client(**cluster, threads_per_worker=1) as client, joblib.parallel_config("dask"):
             assert evaluate(x, y, "linear", floor=0).equals(expected)
             assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_a_fold_needs_two_cases_to_be_fitted_to():
+    x, y = [1, 4, 9], [2, 3, 12]
+    with pytest.raises(ValueError, match="2 cases outside each fold"):
+        evaluate(x, y, "raw", folds=2)
+    # The interval leaves out a wild case, and with it goes the second case of each fit.
+    found = contrast(x, y, "raw", "additive", seed=3, resamples=50, folds=3)
+    raw, additive = (evaluate(x, y, name, seed=3, folds=3).crps for name in ("raw", "additive"))
+    assert found.low <= found.mean == pytest.approx((raw - additive).mean())

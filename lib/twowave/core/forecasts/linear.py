@@ -125,6 +125,8 @@ class Linear(Designed):
             self._require_pairs(cases)
 
     def fit(self, cases: Cases) -> Fitted:
+        if cases.shifted and len(cases) < 2:
+            raise Refusal(f"{self.name} needs 2 cases outside each fold. Use more folds, or none.")
         if cases.shifted or not self._plain:
             self.require_categories(cases, None)
             return self._regression(cases)

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from twowave.core.arguments import Floats, Indices, whole
-from twowave.core.cases import Cases, deal, level_name
+from twowave.core.cases import Cases, level_name
 from twowave.core.forecasts.design import Designed
 from twowave.core.protocol import Estimate, Evidence, Fitted, Forecast, by_folds, summary
 from twowave.core.scores import FEW_VALUES, Distributions, Weighted
@@ -88,8 +87,7 @@ class Ordinal(Designed):
         cases = super().prepare(cases)
         if cases.shifted or len(cases) <= self.folds_above:
             return cases
-        held = np.arange(len(cases)) if cases.folds is None else cases.folds
-        return replace(cases, folds=deal(held, self.folds, cases.seed))
+        return cases.in_folds(self.folds)
 
     def fit(self, cases: Cases) -> "Odds":
         return Odds(self, cases)
