@@ -69,6 +69,28 @@ def test_the_studys_answers():
     assert html.count("<figcaption>") == html.count('<figcaption><b class="badge exploratory">')
 
 
+@pytest.mark.parametrize(
+    ("definition", "use"),
+    [
+        ("CRPS is its error", "mean CRPS"),
+        ("A contrast is", "primary contrast"),
+        ("A shuffle deals", "999 shuffles"),
+        ("A slope is", "With that slope"),
+        ("Additive carries", "additive covers"),
+        ("Source form does", "source form − linear"),
+        ("Power is", "80% power"),
+    ],
+)
+def test_the_summary_defines_a_term_before_it_uses_it(definition, use):
+    said = words(page(RENDERED / "sensitivity"))
+    assert said.index(definition) < said.index(use)
+
+
+def test_the_manual_gives_the_number_of_shuffles_that_ran():
+    ran = result(RENDERED / "sensitivity")["permutation"]["shuffles"]
+    assert f"199 shuffles, not {ran}," in (ROOT / "docs/sensitivity.md").read_text("utf-8")
+
+
 def test_the_permutation_test_agrees_with_scipy():
     x, y = normal(25, 0.25, seed=3)
 

@@ -105,8 +105,9 @@ def power(run: Run, found: dict[str, Any]) -> None:
     curve = found["curve"]
     sizes, low, middle, high = ([p[k] for p in curve] for k in ("units", "low", "power", "high"))
     caption = (
-        f"How often a new study would name {label(found['leader'])} as better: a curve fitted to "
-        "the simulated studies. The band spans the sizes that this cohort leaves open."
+        f"How often a new study would name {label(found['leader'])} as better, by its size. The "
+        "curve is fitted to the simulated studies, and meets the level line at 80% power. At each "
+        "size, the band spans the powers that this cohort leaves open."
     )
     alt = "Power: " + ", ".join(f"{p['power']:.0%} at {p['units']:,}" for p in curve[::2]) + "."
     with figure("power", ROLE, caption, alt=alt, height=1.9) as ax:
