@@ -94,12 +94,12 @@ def differences(run: Run) -> None:
     caption = (
         f"{capital(name)}, case by case. Above the line {label(c.second)} did better "
         f"({text.count(primary.wins, 'case')}); below it, {label(c.first)} ({primary.losses:,}). "
-        "Look at the distances as well as the counts: a few far cases can outweigh many near ones."
+        "A few far cases can outweigh many near ones."
     )
     alt = f"Scatter plot of {name} against {labels.baseline}, around a line at zero."
     with figure("differences", "primary", caption + _dots(run), alt=alt, height=2.4) as ax:
-        x, pair, styles = run.cohort.baseline, (c.first, c.second), marks.styles(run.forecasts)
-        plots.differences(x, primary, *pair, score=c.score, styles=styles, labels=labels, ax=ax)
+        x = run.cohort.baseline
+        plots.differences(x, primary, c.second, score=c.score, labels=labels, ax=ax)
 
 
 def bootstrap(run: Run) -> None:

@@ -103,12 +103,10 @@ def overlap(x: Floats, y: Floats) -> bool:
 
 
 def scatter(
-    ax: Axes, x: Floats, y: Floats, colour: str, name: str = "", marker: str = "o", *, binned: bool
+    ax: Axes, x: Floats, y: Floats, colour: str, marker: str = "o", *, binned: bool
 ) -> None:
     """A dot for each case or, if `binned`, for each occupied cell, darker where fuller."""
     style: dict[str, Any] = {"ls": "", "marker": marker, "mew": 0, "color": colour}
-    if name:
-        ax.plot([], [], **style, ms=5, label=name)
     if not binned and overlap(x, y):
         points, copies = np.unique(np.round([x, y], 9), axis=1, return_counts=True)
         ax.scatter(points[0], points[1], 9 * copies**0.7, colour, marker=marker, alpha=0.5, lw=0)

@@ -139,24 +139,18 @@ def forecast(
 def differences(
     baseline: ArrayLike,
     comparison: Comparison,
-    first: str,
     second: str,
     *,
     score: str = "crps",
-    styles: Styles = None,
     labels: Labels = PLAIN,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each case's difference in score against its baseline, in the colour of the winner."""
+    """Each case's difference in score against its baseline. Wins and losses get the same mark."""
     ax, x, d = marks.axes(ax), np.asarray(baseline, dtype=float), comparison.differences
     ax.axhline(0, color=DARK, lw=0.8)
-    styles, binned = styles or marks.styles([first, second]), len(x) > marks.MOST_POINTS
-    for method, won in [(second, d > 0), (first, d < 0)]:
-        colour, _, marker = styles[method]
-        marks.scatter(ax, x[won], d[won], colour, f"{label(method)} better", marker, binned=binned)
-    marks.scatter(ax, x[d == 0], d[d == 0], NEUTRAL, binned=binned)
-    marks.label(ax, with_unit(labels.baseline, labels), with_unit(_difference(score), labels))
-    marks.legend(ax)
+    marks.scatter(ax, x, d, STYLES[0].colour, binned=len(x) > marks.MOST_POINTS)
+    across, up = with_unit(labels.baseline, labels), with_unit(_difference(score), labels)
+    marks.label(ax, across, up, f"Above 0, {label(second)} is better")
     return ax
 
 
