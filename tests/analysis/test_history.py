@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from support import ROOT, edit, locked, new, opened, people, scored, twowave, words
-from twowave.display import panels, provenance
+from twowave.display import panels, paper, provenance
 from twowave.plans import locks
 from twowave.results import ownership
 
@@ -61,7 +61,7 @@ def test_a_change_to_what_was_pinned_needs_a_reason(tmp_path, capsys, table, cau
     table.to_csv(tmp_path / "data.csv", index=False)
     assert twowave("lock", plan) == 2 and cause in capsys.readouterr().err
     assert twowave("lock", plan, "--reason", "corrected") == 0
-    assert "Amended. corrected." in words(panels.summary(opened(plan)))
+    assert "Amended. The author's reason: “corrected.”" in words(panels.summary(opened(plan)))
 
 
 def test_no_edit_to_the_plan_slips_in_with_the_outcomes(tmp_path):
@@ -103,8 +103,10 @@ def test_a_swapped_primary_contrast_is_shown_beside_the_verdict(tmp_path):
     }
     assert swap in amendment["changes"] and amendment["earlier_verdict"] == "second_better"
     top = words(panels.summary(run))
-    assert "was raw − linear in crps and is now raw − additive in crps" in top
-    assert "The verdict before was: linear is better (raw − linear)." in top
+    assert "was raw − linear in CRPS, and is now raw − additive in CRPS" in top
+    assert "primary amended" in top and "amended after a result was seen" in top
+    for said in (top, words(paper.paragraphs(run))):
+        assert "raw − linear, with the verdict “linear is better”" in said
     assert "whole cases.amended" in words(provenance.planned(run))
     assert run.provenance.hash_checks()[0].name == "The plan is as last amended"
 
@@ -115,7 +117,7 @@ def test_a_change_of_wording_is_listed_but_not_beside_the_verdict(tmp_path):
     assert twowave("lock", plan, "--reason", "A better title") == 0
     run = opened(plan)
     assert "Amended" not in panels.summary(run)
-    assert "is now New: Forecasting" in words(provenance.planned(run))
+    assert "is now “New: Forecasting" in words(provenance.planned(run))
     assert words(provenance.planned(run)).count("as planned") == 4
 
 
@@ -208,7 +210,7 @@ def test_every_amendment_since_the_last_result_gives_that_results_verdict(tmp_pa
     people(60, 0.5)[:-1].to_csv(tmp_path / "data.csv", index=False)
     assert twowave("lock", plan, "--reason", "Tidied") == 0
     top = words(panels.summary(opened(plan)))
-    assert top.count("The verdict before was: linear is better (raw − linear).") == 2
+    assert top.count("after a result: raw − linear, with the verdict “linear is better”") == 2
 
 
 @pytest.mark.parametrize("override", ["missing: []", "where: {}", "id: null"])

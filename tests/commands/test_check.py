@@ -37,7 +37,7 @@ def test_an_honest_folder_agrees_file_by_file(sent, capsys):
 
 def test_each_edit_is_found_and_named(sent, tmp_path, capsys):
     folder = shutil.copytree(sent, tmp_path / "received")
-    edit(folder / PAGE, 'headline">Linear is better', 'headline">Raw is better')
+    edit(folder / PAGE, 'headline">Yes, knowing pre helps', 'headline">Raw is better')
     edit(folder / RESULT, '"ties": 0', '"ties": 1')
     edit(folder / AUDIT, "\n001,5", "\n001,4")
     differing = "\n".join(

@@ -153,7 +153,7 @@ def test_numbers_may_be_given_as_numbers(tmp_path):
 def test_a_skewed_measure_also_gets_a_forecast_on_the_log_scale(tmp_path, shift, logged):
     table = people(80)
     table[["pre", "post"]] = np.exp(table[["pre", "post"]] / 7 - 5) + shift
-    assert ("logged" in opened(locked(tmp_path, table)).forecasts) == logged
+    assert ("log_scale" in opened(locked(tmp_path, table)).forecasts) == logged
 
 
 def test_the_wave_minus_one_is_not_the_wave_one(tmp_path):

@@ -66,14 +66,14 @@ def test_a_new_plan_predicts_with_its_covariates_and_spread(tmp_path, capsys):
     table = people().assign(arm=["a", "b"] * 20)
     plan, file = locked(tmp_path, table, "--covariate", "arm"), tmp_path / "new.csv"
     file.write_text("pre,arm\n40,b\n60,\n-30.5,a\n")
-    found = predicted(capsys, plan, file, "--extrapolate", "--forecast", "fanned")
+    found = predicted(capsys, plan, file, "--extrapolate", "--forecast", "varying_spread")
     model = twowave.Linear(covariates=table[["arm"]], spread="baseline")
     expected = twowave.predict(
         table.pre, table.post, model, [40, -30.5], new_columns={"arm": ["b", "a"]}
     )
     np.testing.assert_allclose(found.loc[[0, 2], list(expected)], expected)
     assert found["median"].isna().tolist() == [False, True, False]
-    assert set(found.forecast) == {"fanned"}
+    assert set(found.forecast) == {"varying_spread"}
 
     file.write_text("pre,arm\n40,b\n")
     for _ in range(2):

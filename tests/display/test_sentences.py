@@ -41,14 +41,14 @@ BRANCHES = [
     (sentences.slope, related(200, 0), {}, "compatible with 0, at which nothing"),
     (sentences.slope, related(200, -0.5), {}, "below 0"),
     (sentences.slope, np.exp(related(99, 1)), {"scale": "log"}, "between logarithms"),
-    (panels.summary, related(60, 0.5), {}, "which takes stronger evidence"),
+    (panels.summary, related(60, 0.5), {}, "It takes stronger evidence"),
     (
         panels.summary,
         related(60, 1),
         {"contrasts": [Contrast("additive", "linear", role="primary")]},
-        "something else",
+        "no test of whether the baseline helps",
     ),
-    (panels.summary, (X, X + NOISE), ADJUSTED, "once they allow for age, which takes stronger"),
+    (panels.summary, (X, X + NOISE), ADJUSTED, "It takes stronger evidence to show"),
     (panels.summary, (X, (X + NOISE > 5) * 1), {}, "takes only two values"),
     (sentences.regression_to_the_mean, (X, X + 2), {}, "The slope is 1, so"),
     (sentences.regression_to_the_mean, (X, X**2), {"scale": "log"}, "on the original scale is not"),
@@ -67,7 +67,12 @@ BRANCHES = [
         {"contrasts": [Contrast("additive", "linear", role="primary")]},
         "score alike",
     ),
-    (panels.summary, TYPO, {}, "One case changes the verdict. Without audit row 1 "),
+    (
+        panels.summary,
+        TYPO,
+        {},
+        "One case changes the verdict. Without audit row 1, which stands out",
+    ),
     (panels.summary, TYPO, {}, "One case changes the sign."),
     (panels.summary, related(30, 3), {}, "each of the 30 was left out"),
     (panels.summary, related(5000, 1), {"folds": 5}, "none moves the difference a tenth"),
@@ -85,7 +90,7 @@ BRANCHES = [
     ),
     (sentences.coverage, FAN, {}, "all 3 forecasts under-cover"),
     (sentences.coverage, FAN, {}, "might do better in a later plan"),
-    (sentences.coverage, FAN, FANNED, "Only for fanned."),
+    (sentences.coverage, FAN, FANNED, "Not for raw, additive and linear."),
     (
         panels.summary,
         FAN,
@@ -95,7 +100,9 @@ BRANCHES = [
     (sentences.method, FAN, {"folds": 5}, "outside its own part of 5 random ones"),
     (sentences.interval, FAN, {"resample_groups": 200}, "200 random groups of cases"),
     (sentences.interval, FAN, {"clusters": list("abcdef") * 50}, "the 6 whole clusters"),
-    (sentences.interval, FAN, ADDITIVE, "widened"),
+    (sentences.interval, FAN, ADDITIVE, "with no refits"),
+    (sentences.interval, FAN, {}, "refitted both forecasts in each resample"),
+    (sentences.interval, related(4001, 1), {"folds": 5}, "two refits of both forecasts"),
     (panels.summary, (X, 2 * X + 3), {}, "and 0.000 for linear"),
 ]
 
@@ -110,7 +117,7 @@ def test_a_branch(sentence, waves, changes, expected):
 
 @pytest.mark.parametrize("slope", [0, 1.5])
 def test_nothing_is_explained_where_slope_and_verdict_agree(slope):
-    assert "both can hold" not in panels.summary(run_of(*related(100, slope)))
+    assert "stronger evidence" not in panels.summary(run_of(*related(100, slope)))
 
 
 def test_the_gain_is_the_contrast_over_the_first_score():
@@ -168,7 +175,7 @@ def test_the_margins_finding_is_in_the_result_the_box_and_the_paper(slope, findi
 
 def test_a_tie_is_shown_and_one_that_erases_differences_is_a_caveat():
     harmless, wide = (run_of(*related(60, 1), tie=tie) for tie in (1e-12, 0.2))
-    assert "within 1e-12 as a tie" in tables.primary(harmless) and not harmless.result.caveats
+    assert "within 1e-12 of 0 is a tie" in tables.primary(harmless) and not harmless.result.caveats
     assert f"tie of 0.2 sets {wide.primary.ties} real differences" in panels.summary(wide)
 
 

@@ -18,7 +18,11 @@ from twowave.plans import plan as plans
         ("  - additive", "  - unchanged", "additive, which is not under forecasts"),
         ("  - additive", "  - {name: additive, slope: half}", "slope must be a number"),
         ("  - additive", "  - {name: additive, covariate: [a]}", "Did you mean 'covariates'"),
-        ("name: fanned,", "name: fanned, custom: true,", "takes covariates, but no spread"),
+        (
+            "name: varying_spread,",
+            "name: varying_spread, custom: true,",
+            "takes covariates, but no spread",
+        ),
         ("spread: baseline}", "custom: true}", "needs the plan's own notebook"),
         ("spread: baseline}", "by: id}", "id is the id"),
         ("predict: best", "predict: worst", "worst, which is not under forecasts"),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from msgspec.structs import asdict
 
-from twowave.analysis import describe
+from twowave.analysis import describe, question
 from twowave.core.intervals.comparison import difference
 from twowave.results import wording
 from twowave.results.result import COLUMN, Result
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 def of_report(run: "Run") -> Result:
     earlier = run.development
     extra = {
+        **question.opening(run),
         "missing": run.about.attrition,
         "flow": asdict(run.cohort.flow),
         "brier": run.about.brier,
@@ -33,14 +34,15 @@ def of_report(run: "Run") -> Result:
     if earlier:
         extra["validation"] = run.diagnostics.validation
     figures = asdict(run.figures) | {"development": earlier and earlier.figures}
-    return record(run, run.audits, extra, **figures)
+    return record(run, run.audits, extra, **figures, **question.heading(run, extra["asks"]))
 
 
 def record(run: "Run", files: Mapping[str, bytes], extra: dict[str, Any], **keys: Any) -> Result:
     """A result with these further keys. One without the run's `figures` has no verdict."""
-    (first, second), forecasts = run.pair().both, run.forecasts
+    forecasts = run.forecasts
     usual = {
         "title": run.plan.title,
+        "question": run.plan.question,
         "case_count": len(run.cohort),
         "conclusion": conclusion(run),
         "caveats": caveats(run),
@@ -48,8 +50,6 @@ def record(run: "Run", files: Mapping[str, bytes], extra: dict[str, Any], **keys
     }
     facts = {
         "margin": margin(run),
-        "asks_about_baseline": first.uses_baseline != second.uses_baseline,
-        "allows_for": list(dict.fromkeys([*first.allows_for, *second.allows_for])),
         "outside": list(dict.fromkeys(f.outside for f in forecasts.values() if f.outside)),
     }
     return run.provenance.result(run.plan, files, extra=facts | extra, **usual | keys)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 # In forecast values, of which a core scores about 100 million a second.
 BUDGET, ONE_FIT = 30_000_000, 100_000
 FEWEST = 2
+STANDS_OUT = 1.5  # times the move of any other case
 OUT_OF_REACH = 10  # times the largest move that any case makes
 
 
@@ -28,6 +29,7 @@ class Fragility:
     tried: int  # how many of the most influential had their whole interval found again
     sign: int | None  # a case without which the sign changes
     verdict: tuple[int, Comparison] | None  # likewise, with what it would be
+    stands_out: int | None = None  # the case that moves the mean far more than any other
 
     def record(self) -> dict[str, Any]:
         """Rows are those of the audit."""
@@ -38,6 +40,7 @@ class Fragility:
             "row_that_changes_sign": None if self.sign is None else self.sign + 1,
             "mean_that_changes_sign": None if self.sign is None else float(self.means[self.sign]),
             "row_that_changes_verdict": None if case is None else case + 1,
+            "row_that_stands_out": None if self.stands_out is None else self.stands_out + 1,
             "verdict_without_it": found and found.verdict,
             "interval_without_it": found and found.figures(),
         }
@@ -52,11 +55,13 @@ def examine(run: "Run", budget: int = BUDGET) -> Fragility:
     means[refitted] = [influence.without(case) for case in refitted]
     flipped = refitted[(means[refitted] * primary.mean < 0) & (primary.ties < len(means))]
     sign = int(flipped[np.abs(means[flipped]).argmax()]) if len(flipped) else None
+    moves = np.nan_to_num(np.abs(means - primary.mean))
+    outlier = int(moves.argmax()) if np.sum(STANDS_OUT * moves >= moves.max()) == 1 else None
     suspects = _suspects(primary, means, refitted)[:intervals]
     for tried, case in enumerate(suspects, 1):
         if (found := without(run, case)) and found.verdict != primary.verdict:
-            return Fragility(means, refitted, tried, sign, (case, found))
-    return Fragility(means, refitted, len(suspects), sign, None)
+            return Fragility(means, refitted, tried, sign, (case, found), outlier)
+    return Fragility(means, refitted, len(suspects), sign, None, outlier)
 
 
 def without(run: "Run", dropped: Indices | int) -> Comparison | None:

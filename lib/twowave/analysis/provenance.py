@@ -43,7 +43,6 @@ class Provenance:
         found = Result(
             format_version=FORMAT_VERSION,
             plan=plan.name,
-            question=plan.question,
             locked_run=self.locked,
             public_ids=self.public_ids,
             labels=plan.labels,

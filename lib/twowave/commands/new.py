@@ -219,10 +219,11 @@ def _plan_text(folder: Path, data: Data, choices: Choices, waves: Waves | None, 
     given = {key: value for key, value in msgspec.to_builtins(data).items() if key != "missing"}
     return forms.fill(
         "commands/plan.yaml.j2",
-        msgspec.structs.asdict(choices) | msgspec.structs.asdict(labels),
+        msgspec.structs.asdict(choices),
         format_version=documents.FORMAT_VERSION,
         name=re.sub(r"[^\w-]+", "-", folder.resolve().name).strip("-")[:64] or "cohort",
         data=data,
+        labels=labels,
         keys={key: value for key, value in given.items() if value != _UNSET.get(key)},
         covariates=list(dict.fromkeys(c for c in choices.covariates if c != choices.by)),
         why=why,

@@ -1,12 +1,11 @@
 """Numbers as people read them, and sentences that hold computed values as plain text."""
 
-import json
 import math
 import re
 import statistics
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from functools import cache
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Protocol
@@ -15,6 +14,8 @@ import mistune
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import EscapeFormatter, Markup, escape
 
+from twowave.core.cases import level_name
+from twowave.core.intervals import bootstrap
 from twowave.errors import listing
 from twowave.plans.amendments import can_move_verdict
 from twowave.plans.plan import Labels, Plan
@@ -211,12 +212,13 @@ def _environment(folder: Path) -> Environment:
     environment.globals.update(
         text=sys.modules[__name__],
         wording=wording,
+        bootstrap=bootstrap,
+        level_name=level_name,
         label=wording.label,
         capital=wording.capital,
         SCORES=wording.SCORES,
         listing=listing,
         can_move_verdict=can_move_verdict,
-        as_json=partial(json.dumps, ensure_ascii=False),
     )
     return environment
 

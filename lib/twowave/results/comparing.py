@@ -23,7 +23,7 @@ IDENTITY = ("first", "second", "score", "name", "third", "key")
 # They restate the figures, the hashes or the plan.
 RESTATED = ("conclusion", "checks", "forecasts", "history")
 # What every release gives for a locked plan. A later one may mend any other figure.
-KEPT = (*FIGURES, "plan", "question", "locked_run", "settings", "limits", "amendments", "hashes")
+KEPT = (*FIGURES, "plan", "locked_run", "settings", "limits", "amendments", "hashes")
 MENDED = ("gain_low", "gain_high", *AUDITS)
 _NUMBER = re.compile(r"−?\d[\d,]*(?:\.(\d+))?(?:e([−+]\d+))?")
 Key = tuple[str, ...]
@@ -192,17 +192,17 @@ def misstatement(result: Result) -> str | None:
     moving = sum(amendment.get("can_move_verdict", 0) for amendment in result.amendments)
     if sum(strong.text == "Amended." for strong in page("strong")) < moving:
         return "it leaves out an amendment that can move the verdict"
-    box = page.select_one("div.verdict")
-    parts = box("p")[:3] if box else []
-    if len(parts) < 3 or not parts[2].strong:
+    opening, figures = (page.select_one(f"div.verdict p.{k}") for k in ("headline", "estimate"))
+    if not (opening and figures and figures.strong):
         return "it has no verdict box"
+    parts = opening, figures.find_previous_sibling("p") or figures, figures
     headline, conclusion, estimate = (" ".join(part.text.split()) for part in parts)
-    if not headline.startswith(result.headline):
-        return f"it says {headline.removesuffix(' primary')!r}, not {result.headline!r}"
+    if not headline.startswith(" ".join(result.answer.split())):
+        return f"it says {headline.removesuffix(' primary')!r}, not {result.answer!r}"
     if conclusion != " ".join(result.conclusion.split()):
         return f"it concludes {conclusion!r}"
     ends = _NUMBER.finditer(estimate.rpartition("interval")[2])
-    shown = [_NUMBER.match(parts[2].strong.text), *ends]
+    shown = [_NUMBER.match(figures.strong.text), *ends]
     stored = result.primary.mean, result.primary.low, result.primary.high
     if len(shown) != len(stored) or not all(map(_rounds, shown, stored)):
         return f"it gives {estimate!r}"

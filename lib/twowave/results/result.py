@@ -111,6 +111,11 @@ class Result(Figures, kw_only=True):
         decided = self.verdict and self.locked_run
         return [str(self.verdict), self.primary.first, self.primary.second] if decided else []
 
+    @property
+    def answer(self) -> str:
+        """What its page opens with: yes, no or cannot tell, where the contrast asks so."""
+        return str(self.extra.get("answer") or self.headline)
+
     @classmethod
     def of(cls, content: dict[str, Any], source: object) -> "Result":
         extra = {key: value for key, value in content.items() if key not in _KEYS}

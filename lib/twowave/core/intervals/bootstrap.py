@@ -95,7 +95,7 @@ class Bootstrap:
 
     def studentised(self, level: float) -> Floats:
         """The ends for forecasts fitted elsewhere. With few units even bootstrap-t is too short."""
-        return self.mean + SIDES * self._halves(level) * (1 + FEW_UNITS / self.units)
+        return self.mean + SIDES * self._halves(level) * few_units(self.units)
 
     def _halves(self, level: float) -> Floats:
         """The longer of percentile and bootstrap-t, which stops at the most extreme unit.
@@ -107,6 +107,10 @@ class Bootstrap:
         by_t = np.minimum(by_t, SIDES * (self.extremes - self.mean))
         halves = np.maximum(by_t, SIDES * (self.percentile(level) - self.mean))
         return np.where(SIDES * self.mean > 0, halves * unseen_tail(self.units), halves)
+
+
+def few_units(units: int) -> float:
+    return 1 + FEW_UNITS / units
 
 
 def unseen_tail(units: int) -> float:

@@ -66,7 +66,7 @@ class Contrasts:
             return {pair: Influence(self.evaluation, pair) for pair in self.pairs}
 
     @cached_property
-    def _refits(self) -> dict[Pair, refitting.Refitted]:
+    def refitted(self) -> dict[Pair, refitting.Refitted]:
         seed, resamples = self.rule.seed, self.rule.resamples
         return refitting.refit_all(self.evaluation, self.influences, seed, resamples)
 
@@ -76,7 +76,7 @@ class Contrasts:
             from twowave.core.intervals import discrete  # SciPy is slow to load
 
             found = discrete.compared(influence, widened)
-        elif widened.ties < len(widened.differences) and (refits := self._refits.get(pair)):
+        elif widened.ties < len(widened.differences) and (refits := self.refitted.get(pair)):
             low, high = refits.ends(widened.level, widened.low, widened.high)
             found = replace(found, low=low, high=high, interval="refitted")
             if refits.draws is not None:

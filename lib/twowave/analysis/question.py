@@ -1,0 +1,60 @@
+"""What a plan's primary contrast asks, and its answer, in the plan's own labels."""
+
+from typing import TYPE_CHECKING, Any
+
+from twowave.core.intervals.influence import Pair
+from twowave.core.protocol import Forecast
+from twowave.results import wording
+
+if TYPE_CHECKING:
+    from twowave.analysis.run import Run
+
+
+def opening(run: "Run") -> dict[str, Any]:
+    """The keys that a report opens with."""
+    plan, labels, informed = run.plan, run.plan.labels, adds_baseline(run.pair())
+    if informed:
+        sources = run.diagnostics.validation["columns"] if run.development else {}
+        known = [sources.get(column, column) for column in informed.allows_for]
+        asks = wording.question(labels, known)
+        better = wording.winner(run.primary.verdict, plan.primary.first, plan.primary.second)
+        answer = wording.answer(labels, helps=better == informed.name if better else None)
+    else:
+        asks, answer = wording.comparison(labels, plan.primary), run.figures.headline
+    return {
+        "asks": asks,
+        "answer": answer,
+        "asks_about_baseline": informed is not None,
+        "allows_for": list(informed.allows_for) if informed else [],
+        "baseline_helps_alone": _helps_alone(run),
+    }
+
+
+def heading(run: "Run", asks: str) -> dict[str, str]:
+    """The plan's title and question, unless they are the stock ones and no longer fit."""
+    plan, written = run.plan, (run.development or run).plan.labels
+    stock_question = wording.question(written, []).removesuffix("?")
+    is_stock = plan.question.partition(", once ")[0].removesuffix("?") == stock_question
+    return {
+        "title": wording.title(plan.labels) if plan.title == wording.title(written) else plan.title,
+        "question": asks if is_stock else plan.question,
+    }
+
+
+def adds_baseline(pair: Pair) -> Forecast | None:
+    """The forecast that is the other one with a fitted effect of the baseline, if either is."""
+    blind, informed = sorted(pair.both, key=lambda forecast: forecast.uses_baseline)
+    if blind.uses_baseline or informed.outside or getattr(informed, "slope", 0) is not None:
+        return None
+    same_columns = set(blind.columns or ()) == set(informed.columns or ())
+    same_model = blind.discrete == informed.discrete or not blind.allows_for
+    return informed if same_columns and same_model else None
+
+
+def _helps_alone(run: "Run") -> bool:
+    """Whether a contrast without covariates, in the primary score, shows that it helps."""
+    for c, found in run.contrasts.items():
+        informed = adds_baseline(run.pair(c))
+        if informed and not informed.allows_for and c.score == run.plan.primary.score:
+            return wording.winner(found.verdict, c.first, c.second) == informed.name
+    return False
