@@ -37,7 +37,7 @@ history:
     primary contrast: '"raw − linear in crps"'
     secondary contrasts: '["additive − linear in crps", "source_form − linear in crps", "raw − source_form in crps", "raw − linear in absolute_error", "raw − linear in interval_score"]'
 code_sha256:
-  notebooks/3_shrinkage.ipynb: "de779f9501752aa1a6ecf6d1c889f8fa0698d296b42346dac43c19c15a82c5cf"
+  notebooks/3_shrinkage.ipynb: "ad347a60b6ca24b0dae75d0cf0fc542af8ad4f6ee49a5c9f23a89cf676198e6f"
   notebooks/2_decomposition.ipynb: "fbac2c4a63be65cfe14a26250a21acb1f4b1ae556ab376b046a127894e6fd1b9"
   lib/twowave/analysis/describe.py: "67fb8f81a65260166d832614a10cc5f1bf66bd48740c42e9793859692a486fd8"
   lib/twowave/analysis/findings.py: "bbe0573853fb9ff2bf5f405196a79d43233beb6b542cf0babec3ffe2fa373e95"

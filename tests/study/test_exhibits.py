@@ -21,6 +21,13 @@ def test_only_the_step_that_the_first_restatement_lacked_is_marked_as_added_late
     assert "to equal the published one" in added and "as planned" not in added
 
 
+def test_the_slopes_interval_is_exploratory():
+    (line,) = re.findall(".*The slope over all cases.*", page(RENDERED / "shrinkage"))
+    cohort = result(RENDERED / "shrinkage")["cohort"]
+    assert "badge exploratory" in line
+    assert "{slope:.2f} (95% interval {slope_low:.2f} to {slope_high:.2f})".format(**cohort) in line
+
+
 def test_the_caption_of_the_slopes_keeps_to_the_range_that_is_drawn():
     (caption,) = re.findall("All 22,350 fitted slopes.*", page(RENDERED / "shrinkage"))
     slopes = result(RENDERED / "shrinkage")["slopes"]

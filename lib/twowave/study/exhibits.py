@@ -18,6 +18,7 @@ from twowave.study.schedule import CREDIT
 TEMPLATE = Path(__file__).with_suffix(".html.j2")
 inherited_column = text.macro(TEMPLATE, "inherited_column")
 planned = text.macro(TEMPLATE, "planned")
+unplanned = text.macro(TEMPLATE, "unplanned")
 
 
 def index(out: Path, files: Mapping[Path, bytes]) -> str:
