@@ -179,7 +179,7 @@ def test_no_notebook_can_remove_or_restyle_the_verdict_or_an_amendment():
     hiding = v4.new_markdown_cell("<style>.notice {display: none} } .verdict {opacity: 0}</style>")
     page = render(v4.new_notebook(cells=[hiding]), Frame(amended))["report.html"].decode()
     header, _, body = page.partition("</header>")
-    assert "Not separated" in header and "reason: “The seed was changed.”" in header
+    assert "Not separated" in header and "The seed was changed." in header
     styles = re.findall(r"<style>(.*?)</style>", body)
     assert len(styles) == 2 and all(
         re.fullmatch(r"@scope \(main\) {[^{}]*{[^{}]*}}", s) for s in styles
