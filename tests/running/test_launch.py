@@ -47,15 +47,31 @@ def test_only_pinned_source_runs_and_warnings_reach_the_terminal(plan, capsys):
     os.utime(stale, ns=(0, model.stat().st_mtime_ns))
     compiled = py_compile.compile(model)
     py_compile.compile(stale, compiled)
-    for name in ("tabnanny.py", "hidden.py", "ipython_config.py"):
+    for name in ("tabnanny.py", "hidden.py", "prior.txt", "ipython_config.py"):
         plan.with_name(name).write_text("import os; os._exit(1)")
     source = """if True:
         import importlib, tabnanny, warnings
         warnings.warn(f"the slope is {model.SLOPE}")
+        open("made.txt", "w").close(), open("ma" + "de.txt").close()
+        try:
+            open("pri" + "or.txt")
+        except ValueError as refusal:
+            warnings.warn(str(refusal))
         importlib.import_module("hid" + "den")"""
     with pytest.raises(ValueError, match=r"uses hidden\.py, which the lock does not pin"):
         batch.run_models(plan.with_name("report.ipynb"), {"plan_file": str(plan)}, source)
-    assert "UserWarning: the slope is 1" in capsys.readouterr().err
+    warned = capsys.readouterr().err
+    assert "UserWarning: the slope is 1" in warned and "reads prior.txt, which the lock" in warned
+
+
+def test_a_path_in_a_variable_or_in_parts_is_pinned(plan):
+    (plan.parent / "inputs").mkdir()
+    for name in ("prior.json", "inputs/w.csv"):
+        (plan.parent / name).write_text("1")
+    add_cell(plan.with_name("report.ipynb"), 'PRIOR = "prior.json"')
+    add_cell(plan.with_name("report.ipynb"), 'open(PRIOR), read(os.path.join("inputs", "w.csv"))')
+    twowave.lock(plan, "Priors")
+    assert {"prior.json", "inputs/w.csv"} < locks.load(plan, locks.Lock).input_sha256.keys()
 
 
 def test_from_python_a_run_is_silent_and_leaves_no_compiled_file(plan, capfd):

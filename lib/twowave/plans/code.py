@@ -13,6 +13,7 @@ import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from twowave.errors import Refusal
@@ -52,7 +53,7 @@ def used_by(notebook: Path) -> list[Path]:
     folder, found = notebook.parent, [notebook]
     for path in found:
         sources = cells(path) if path.suffix in SUFFIXES else []
-        for name in {name for source in sources for name in _names(source)}:
+        for name in set(_names(sources)):
             files = [] if os.path.isabs(name) else [folder / name]
             if (top := name.partition(".")[0]).isidentifier() and top != "twowave":
                 files += [folder / f"{top}.py", *folder.glob(f"{top}/**/*.py")]
@@ -60,9 +61,11 @@ def used_by(notebook: Path) -> list[Path]:
     return sorted({path for path in found[1:] if ".ipynb_checkpoints" not in path.parts})
 
 
-def _names(source: str) -> Iterator[str]:
-    """What it imports, and the text that it gives to a magic or to a function that loads."""
-    for node in ast.walk(_parsed(source)):
+def _names(sources: list[str]) -> Iterator[str]:
+    """What they import, and the text that they give to a magic or to a function that loads."""
+    nodes = [node for source in sources for node in ast.walk(_parsed(source))]
+    assigned = {ast.unparse(n.targets[0]): n.value for n in nodes if isinstance(n, ast.Assign)}
+    for node in nodes:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
@@ -70,9 +73,16 @@ def _names(source: str) -> Iterator[str]:
         elif isinstance(node, ast.Constant) and str(node.value).endswith(SUFFIXES):
             yield str(node.value)
         elif isinstance(node, ast.Call) and _LOADING.fullmatch(ast.unparse(node.func)):
-            texts = [str(part.value) for part in ast.walk(node) if isinstance(part, ast.Constant)]
+            parts = list(ast.walk(node))
+            values = [assigned.get(part.id) for part in parts if isinstance(part, ast.Name)]
+            parts += [part for value in values if value for part in ast.walk(value)]
+            texts = [str(part.value) for part in parts if isinstance(part, ast.Constant)]
             if not any(re.fullmatch("[wax][bt+]*", text) for text in texts):  # a mode that writes
-                yield from [*texts, *re.findall(r"[\w./-]+", " ".join(texts))]
+                yield from [
+                    *texts,
+                    *map("/".join, pairwise(texts)),
+                    *re.findall(r"[\w./-]+", " ".join(texts)),
+                ]
 
 
 def _parsed(source: str) -> ast.AST:

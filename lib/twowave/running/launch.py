@@ -2,10 +2,17 @@
 
 import gc
 import os
+import re
 import sys
+import time
 import warnings
 from pathlib import Path
 from typing import Any
+
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
+UNWATCHED = re.compile(
+    r"^(\.|rendered/|matplotlibrc$)"
+)  # hidden or outside the folder, and outputs
 
 
 def main() -> None:
@@ -22,34 +29,48 @@ def main() -> None:
 
         def init_path(self) -> None:
             if name := os.environ.pop("TWOWAVE_PLAN"):
-                _admit_modules(Path.cwd() / name)
+                _admit_pinned(Path.cwd() / name)
 
     App.launch_instance()
 
 
-def _admit_modules(plan_file: Path) -> None:
-    """Let the folder's pinned modules be imported: after all others, and only from source."""
+def _admit_pinned(plan_file: Path) -> None:
+    """Of the folder, let only what is pinned be read. Its modules come last, and from source."""
     from twowave.errors import Refusal
-    from twowave.plans import locks
+    from twowave.plans import guards, locks, plan
 
-    folder, lock = plan_file.parent, locks.load(plan_file, locks.Lock)
+    folder, lock, began = plan_file.parent, locks.load(plan_file, locks.Lock), time.time() - 0.02
     roots = [sys.prefix, sys.base_prefix, *sys.path, str(Path(__file__).parents[1])]
     installed = [root for root in roots if not folder.is_relative_to(root)]
+    pinned = [
+        plan_file,
+        locks.beside(plan_file),
+        *guards.inputs(plan_file, plan.load(plan_file)).values(),
+    ]
+    admitted, searched = set(map(os.path.abspath, pinned)), list(sys.path)
 
     def watch(event: str, arguments: tuple) -> None:
         if event not in ("open", "os.mkdir") or not isinstance(arguments[0], str | Path):
             return
         path = Path(os.path.abspath(arguments[0]))
-        if not path.is_relative_to(folder) or any(map(path.is_relative_to, installed)):
+        added = [folder, *(os.path.abspath(entry) for entry in sys.path if entry not in searched)]
+        if any(map(path.is_relative_to, installed)) or not any(map(path.is_relative_to, added)):
             return
-        name = path.relative_to(folder).as_posix()
-        if "__pycache__" in name:  # on this error, Python does without compiled files
-            raise FileNotFoundError(name)
-        is_code = path.suffix in (".py", ".pyc", ".ipynb") and path.is_file()
-        if is_code and lock.pins_modules and name not in lock.input_sha256:
+        if "__pycache__" in path.parts:  # on this error, Python does without compiled files
+            raise FileNotFoundError(path.name)
+        name = os.path.relpath(path, folder).replace(os.sep, "/")
+        if str(path) in admitted or not (lock.pins_modules and path.is_file()):
+            return
+        if path.suffix in (".py", ".pyc", ".ipynb"):
             raise Refusal(
-                f"The notebook uses {name}, which the lock does not pin. Name it in plain code, "
-                "as `import` does, and lock the plan again."
+                f"The notebook uses {name}, which the lock does not pin. Keep it in the plan's "
+                "folder, name it in plain code, as `import` does, and lock the plan again."
+            )
+        is_read = not arguments[2] & (os.O_WRONLY | os.O_TRUNC) and path.stat().st_mtime < began
+        if is_read and path.suffix.lower() not in PICTURES and not UNWATCHED.search(name):
+            raise Refusal(
+                f"The notebook reads {name}, which the lock does not pin. Write that path out "
+                f'where it is read, as in open("{name}"), and lock the plan again.'
             )
 
     sys.path.append(str(folder))
