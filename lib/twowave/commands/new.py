@@ -30,7 +30,7 @@ from twowave.running import forms, jobs
 
 NOTEBOOK = "report.ipynb"
 FRAME = Path("The frame")  # what messages call it
-FEWEST_PILED, SKEWED = 4, 1.5
+FEWEST_PILED, SKEWED = 4, 2
 _UNSET = msgspec.to_builtins(Data(file="", baseline="\0", followup=""))
 
 
