@@ -31,6 +31,7 @@ def test_outcomes_attach_without_a_reason_however_the_file_was_saved(tmp_path, c
     assert twowave("lock", plan) == 0
     run = opened(plan)
     assert (len(run.cohort), run.result.amendments) == (50, [])
+    assert "rows in another order" in words(panels.summary(run))
     order = words(provenance.order(run))
     assert order.index("no outcomes") < order.index("enrolled since the step before: 10")
     assert "Only a deposit" in order
@@ -351,6 +352,28 @@ def test_a_reading_key_that_drops_new_cases_is_an_amendment(tmp_path, capsys, ke
     assert twowave("lock", plan, "--reason", "Tidied") == 0
     counted = locks.load(plan, locks.Lock).amendments[-1]
     assert counted.cases == {"came": 2, "went": 8, "changed": 0} and counted.can_move_verdict
+
+
+def test_new_cases_above_a_second_header_are_counted(tmp_path, capsys):
+    plan = waiting(tmp_path)
+    stacked = TABLE[42:].to_csv(index=False) + TABLE[:42].to_csv(index=False)
+    (tmp_path / "data.csv").write_text(stacked)
+    edit(plan, '  id: "id"', '  id: "id"\n  header_row: 10')
+    assert twowave("lock", plan) == 2 and "0 changed in value and 8 went" in capsys.readouterr().err
+
+
+def test_a_plan_keeps_its_history_under_another_file_name(tmp_path):
+    plan = locked(tmp_path, TABLE).rename(tmp_path / "trial/b.yaml")
+    edit(plan, "confidence: 0.95", "confidence: 0.8")
+    assert twowave("lock", plan) == 2 and twowave("lock", plan, "--reason", "Looser") == 0
+    assert [c.key for c in locks.load(plan, locks.Lock).amendments[0].changes] == ["confidence"]
+
+
+def test_awaiting_outcomes_is_no_fault_to_check_and_the_same_order_no_caution(tmp_path):
+    plan = waiting(tmp_path)
+    assert twowave("check", plan) == 0
+    pd.concat([TABLE[40:], TABLE[:40]]).to_csv(tmp_path / "data.csv", index=False)
+    assert twowave("lock", plan) == 0 and not opened(plan).provenance.cautions
 
 
 def test_skipping_a_second_header_is_no_amendment(tmp_path):

@@ -95,6 +95,13 @@ def test_repeated_cases_are_told_from_values_that_repeat_by_chance(scale):
             assert soundness._overlap(first, cohort(np.vstack([copy[:40], fresh[40:]])))
 
 
+@pytest.mark.parametrize("saved", [np.float32, lambda v: v.round(6), lambda v: v.round(2)])
+def test_a_copy_with_fewer_digits_is_still_a_copy(saved):
+    real = waves("real", 0) / 7e8
+    copy = saved(real).astype(float)
+    assert soundness._overlap(cohort(real), cohort(copy, 500)).startswith("100 cases")
+
+
 def test_a_lock_that_let_repeats_through_still_runs_and_says_so(tmp_path, monkeypatch):
     TABLE[1:].to_csv(tmp_path / "b.csv", index=False)
     edit(plan := locked(tmp_path, TABLE), "seed: 1", "seed: 1\nvalidation: {file: ../b.csv}")

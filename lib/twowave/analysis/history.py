@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import pandas as pd
 from msgspec.structs import replace
 
 from twowave import __version__
@@ -49,7 +50,9 @@ def continued(since: "Since", new: Lock, reason: str, decision: list[str]) -> Lo
     blind = [key for key in past.blind if key in past.waiting or key not in waiting]
     steps = list(past.steps) or ["The plan was locked together with its data, outcomes included."]
     superseded, holding = list(past.superseded), _holding(since.plan, since.waves)
+    reordered = past.reordered
     if since.only_awaited_data_came(changes):
+        reordered = reordered or since.reordered(locks.AWAITED)
         superseded += [change.before for change in changes if change.before]
         steps.append(_noted(f"Data was added, making {holding}. {since.account(changes)}", reason))
         changes = []
@@ -64,7 +67,7 @@ def continued(since: "Since", new: Lock, reason: str, decision: list[str]) -> Lo
     if late:
         steps.append(f"The lock was extended to {listing(late)}, which the notebook uses.")
     new = replace(new, amendments=[*old.amendments, *map(since.counted, changes)])
-    new = new.with_history(steps=steps, blind=blind, superseded=superseded)
+    new = new.with_history(steps=steps, blind=blind, superseded=superseded, reordered=reordered)
     return new.with_statements(past.statements).with_history(unpinned=[*past.unpinned, *late])
 
 
@@ -75,6 +78,7 @@ def recovered(file: Path, new: Lock, result: Result | None) -> Lock | None:
     copy = pins.load(private)[1] if cases else None
     records = [copy.with_history(cases_sha256=cases)] if copy else []
     records += [_lock_of(result, new)] if result else []
+    records += _left_by_renaming(file.parent, new.history.settings["name"])
     if records:
         return max(records, key=lambda each: (len(each.amendments), len(each.history.steps)))
     stated = _stated(file)
@@ -89,6 +93,13 @@ def recovered(file: Path, new: Lock, result: Result | None) -> Lock | None:
         input_sha256={name: sha for name, sha in new.input_sha256.items() if sha in hashes},
         history=History(steps, cases_sha256=cases, settings=settings),
     )
+
+
+def _left_by_renaming(folder: Path, name: str) -> list[Lock]:
+    """The locks of plans of that name, whose own file is gone."""
+    owned = {locks.beside(path) for path in folder.glob("*.y*ml")}
+    found = [documents.load(path, Lock) for path in folder.glob("*lock.yaml") if path not in owned]
+    return [lock for lock in found if lock.history.settings.get("name") == name]
 
 
 def _stated(file: Path) -> tuple[str, list[str]] | None:
@@ -174,10 +185,14 @@ class Since:
         if not keys or self.before is None:
             return change
         cases = self.total(keys)
-        # Another order of the rows draws other resamples.
-        ids = [name for name in self.before if name in (f"{key}/id" for key in keys)]
-        reordered = not all(np.array_equal(self.before[k], self.after.get(k, [])) for k in ids)
-        return replace(change, cases=cases, can_move_verdict=any(cases.values()) or reordered)
+        moves = any(cases.values()) or self.reordered(keys)
+        return replace(change, cases=cases, can_move_verdict=moves)
+
+    def reordered(self, keys: Iterable[str]) -> bool:
+        """Whether the pinned cases are in another order, which draws other resamples."""
+        ids = (self.before or {}).keys() & self.after.keys() & {f"{key}/id" for key in keys}
+        places = [pd.Index(self.after[k]).get_indexer(pd.Index(self.before[k])) for k in ids]  # type: ignore[index]
+        return any((np.diff(place) < 0).any() for place in places)
 
     def _cohorts_in(self, change: Relock) -> list[str]:
         """Those that are read from its file or, if that is no longer an input, were."""
@@ -202,6 +217,9 @@ class Since:
         tries += [{key: value} for key, value in old.items()]
         for key in (key for key in old if key.endswith("skip_rows")):
             tries += [{key: fewer} for fewer in range(now[key] or 0)]
+        for key in (key for key in old if key.endswith("header_row") and now[key]):
+            left_out = key.replace("header_row", "leave_out")  # a second header, under more cases
+            tries.append({key: old[key], left_out: [*now[left_out], now[key]]})
         for keys in tries:
             with suppress(Refusal):
                 given = {key: value for key, value in (now | keys).items() if value is not None}

@@ -58,12 +58,17 @@ def wild(plan: Plan, waves: Waves) -> list[str]:
 def cautions(
     plan_file: Path, plan: CohortPlan, lock: Lock, found: Mapping[str, Cohort]
 ) -> list[str]:
-    """What an earlier release's lock let through, and this one's would not."""
+    """What a lock let through that could move the verdict."""
     said = [_overlap(found["data"], found["validation"])] if "validation" in found else []
     if names := [*lock.history.unpinned, *guards.unpinned(plan_file, plan, lock)]:
         said.append(
             f"The notebook uses {listing(names)}, which was left unpinned when the plan was first "
             "locked. A change there could have moved the verdict with no amendment."
+        )
+    if lock.history.reordered:
+        said.append(
+            "The outcomes came with the rows in another order than was locked. That draws other "
+            "resamples, as another seed would, and so could move a verdict that is on the edge."
         )
     return [caution for caution in said if caution]
 
@@ -140,7 +145,11 @@ def _ranks(values: Floats) -> Floats:
 
 def _overlap(first: Cohort, second: Cohort) -> str:
     """The same people may come back, but not with outcomes that were fitted to."""
-    one, other = (list(zip(c.baseline, c.followup, strict=True)) for c in (first, second))
+    xs, ys = (
+        _as_coarse(first.baseline, second.baseline),
+        _as_coarse(first.followup, second.followup),
+    )
+    one, other = (list(zip(x, y, strict=True)) for x, y in zip(xs, ys, strict=True))
     by_id = dict(zip(first.ids, one, strict=True))
     shared = [(by_id[k], pair) for k, pair in zip(second.ids, other, strict=True) if k in by_id]
     smaller, larger = map(Counter, sorted([one, other], key=len))
@@ -154,6 +163,14 @@ def _overlap(first: Cohort, second: Cohort) -> str:
         f"{repeated:,} cases of the validation cohort are repeated, with the same two values, "
         "among those that the forecasts are fitted to."
     )
+
+
+def _as_coarse(*waves: Floats) -> list[list[float]]:
+    """Each to the digits of the coarser, since a copy may have been saved with fewer."""
+    for decimals in range(8):
+        if any(np.allclose(wave, wave.round(decimals), rtol=1e-7, atol=0) for wave in waves):
+            return [wave.round(decimals).astype(np.float32).tolist() for wave in waves]
+    return [wave.astype(np.float32).tolist() for wave in waves]
 
 
 def _same_people(shared: list[tuple[tuple, tuple]], every: Counter) -> bool:

@@ -114,8 +114,9 @@ def _clusters(waves: Waves, cases: Indices) -> list[str] | None:
     clusters, column = [waves.clusters[case] for case in cases.tolist()], waves.origins["cluster"]
     if "" in clusters:
         place = column.where(cases[clusters.index("")])
-        fault = f"{place} is blank, or a name such as NA, but every case needs its cluster."
-        raise waves.data.refusal(f"{fault} Fill it in.", keep=["NA"])
+        fault = f"{place} is blank, a missing-value code or a name such as NA, but every case"
+        remedy = {} if "NA" in waves.data.keep else {"keep": ["NA"]}
+        raise waves.data.refusal(f"{fault} needs its cluster. Fill it in.", **remedy)
     require_one_spelling(clusters, "cluster", lambda at: column.where(cases[at]))
     if (distinct := len(set(clusters))) < MIN_CLUSTERS:
         raise Refusal(f"{column} has {distinct} clusters; at least {MIN_CLUSTERS} are needed.")

@@ -29,7 +29,7 @@ def main(options: Namespace) -> int:
     except Refusal as refusal:
         if not own:
             raise
-        found += [each for folder in folders.values() for each in _unrun(folder, str(refusal))]
+        found += [each for file in own for each in _unrun(file, folders[file], str(refusal))]
     else:
         study = {job.plan_file: None for job in planned if job.public}
         found += [Finding(file, AGREES, "with its lock") for file in study]
@@ -74,18 +74,24 @@ def _against_the_lock(file: Path, folder: Path) -> Iterator[Finding]:
     if not (stored := read_if_there(folder)):
         return
     path, release = folder / "result.json", stored.release
-    pinned = {"plan": lock.plan_sha256, **lock.input_sha256}
+    late = [] if locks.release(release) >= [0, 3] else lock.history.unpinned
+    pinned = {
+        k: v for k, v in {"plan": lock.plan_sha256, **lock.input_sha256}.items() if k not in late
+    }
     if any(stored.hashes.get(name) != sha for name, sha in pinned.items()):
         yield Finding(path, DIFFERS, "it was made from another plan or data than the lock's")
     # Another release's page is read only in part, so its claim to be one must be possible.
-    elif locks.release(release) < locks.release(lock.locked_with):
+    elif locks.release(release) < locks.release(lock.locked_with) and not late:
         yield Finding(path, DIFFERS, f"it names twowave {release}, older than its lock's")
     elif locks.release(release) > locks.release(__version__):
         yield Finding(path, UNCHECKED, f"install twowave {release}, which made it")
 
 
-def _unrun(folder: Path, why: str) -> Iterator[Finding]:
+def _unrun(file: Path, folder: Path, why: str) -> Iterator[Finding]:
     """Where nothing can be computed again, the stored files can still be held to each other."""
+    if (awaited := locks.load(file, locks.Lock).awaited) and not folder.exists():
+        yield Finding(folder, PARTLY, f"there is no result until {awaited} are attached")
+        return
     yield Finding(folder / "result.json", UNCHECKED, f"it cannot be computed again. {why}")
     if not (stored := read_if_there(folder)):
         return

@@ -67,6 +67,8 @@ def _lock_own(file: Path, reason: str, out: Path, done: _Locked) -> None:
 
     plan = plans.load(file)
     old = locks.load(file, Lock) if locks.beside(file).exists() else None
+    if (private := locks.beside(file, locks.PRIVATE)).is_file():
+        pins.load(private)  # which refuses one that holds anything but plain arrays
     hashes = locks.plan_sha256(file), guards.hashes(file, plan, old)
     if old and (old.plan_sha256, old.input_sha256) == hashes:
         return
@@ -94,9 +96,8 @@ def _lock_own(file: Path, reason: str, out: Path, done: _Locked) -> None:
             written[name] = locks.sha256(done.files[path])
         new = new.with_statements(written)
     if waves:
-        path = locks.beside(file, locks.PRIVATE)
-        done.files[path] = pins.dumps(pins.of(waves), new)
-        new = new.with_history(cases_sha256=locks.sha256(done.files[path]))
+        done.files[private] = pins.dumps(pins.of(waves), new)
+        new = new.with_history(cases_sha256=locks.sha256(done.files[private]))
     done.locks[file] = new
     done.pinned += [file, *guards.inputs(file, plan).values()]
     done.wild += [line for each in waves.values() for line in soundness.wild(plan, each)]

@@ -56,6 +56,7 @@ class History(Record, frozen=True, omit_defaults=True):
     statement_sha256: str = ""  # of the last page that was written to be deposited
     statement_md_sha256: str = ""  # of the same as Markdown
     unpinned: list[str] = field(default_factory=list)  # files that an earlier release left out
+    reordered: bool = False  # whether outcomes came with the pinned rows in another order
 
     @property
     def statements(self) -> dict[str, str]:

@@ -136,7 +136,8 @@ def _result(stored: Result, fresh: Result) -> tuple[str, str]:
         if key[-1] not in AUDITS:
             return DIFFERS, f"{' / '.join(key)} is {old!r}, but a fresh run gives {new!r}"
     older = stored.release != fresh.release
-    for name in ["history"] if older else RESTATED:
+    extended = older and fresh.history and fresh.history.unpinned  # since the older run
+    for name in [] if extended else ["history"] if older else RESTATED:
         if (stored.content.get(name) or None) != (fresh.content.get(name) or None):
             return DIFFERS, f"`{name}` is not that of a fresh run"
     if older:
