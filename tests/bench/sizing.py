@@ -19,7 +19,7 @@ from twowave.core.cases import gather
 from twowave.core.evaluation import Evaluation
 from twowave.core.forecasts.ordinal import PILE
 from twowave.core.intervals.contrasts import Rule
-from twowave.core.intervals.influence import Pair
+from twowave.core.intervals.refitting import Pair
 from twowave.core.scores import FEW_VALUES
 from twowave.limits import MIN_CASES
 from twowave.sensitivity import sizing

@@ -16,7 +16,7 @@ from twowave import Linear
 from twowave.core.cases import gather
 from twowave.core.evaluation import Evaluation
 from twowave.core.intervals.contrasts import Contrasts, Rule
-from twowave.core.intervals.influence import Pair
+from twowave.core.intervals.refitting import Pair
 
 COHORTS, RESAMPLES, SEED = 1000, 999, 2027
 HEADLINES = [World("plain", "normal", n, r) for n, r in [(200, 0.3), (60, 0.3), (20, 0.6)]]

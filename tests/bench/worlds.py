@@ -9,7 +9,7 @@ from twowave import Linear, Ordinal
 from twowave.core.bounds import Bounds
 from twowave.core.cases import gather
 from twowave.core.evaluation import Evaluation
-from twowave.core.intervals.influence import Pair
+from twowave.core.intervals.refitting import Pair
 
 # Each has mean 0 and variance 1. The rule was chosen on the first three, under other seeds.
 SHAPES = {

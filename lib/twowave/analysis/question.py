@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from twowave.core.intervals.influence import Pair
+from twowave.core.intervals.refitting import Pair
 from twowave.core.protocol import Forecast
 from twowave.results import wording
 

@@ -10,7 +10,7 @@ from .forecasts.supplied import Stored as Stored
 from .intervals.comparison import Comparison as Comparison
 from .intervals.contrasts import Contrasts as Contrasts
 from .intervals.contrasts import Rule as Rule
-from .intervals.influence import Pair as Pair
+from .intervals.refitting import Pair as Pair
 from .protocol import Estimate as Estimate
 from .protocol import Forecast as Forecast
 from .scores import FEW_VALUES as FEW_VALUES

@@ -14,7 +14,7 @@ from twowave.core.evaluation import Evaluation, predictions
 from twowave.core.forecasts import resolve
 from twowave.core.intervals.comparison import Comparison
 from twowave.core.intervals.contrasts import Contrasts, Rule
-from twowave.core.intervals.influence import Pair
+from twowave.core.intervals.refitting import Pair
 from twowave.core.protocol import Forecast
 from twowave.errors import Refusal, suggest
 

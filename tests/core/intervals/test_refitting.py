@@ -14,7 +14,7 @@ from twowave.core.cases import gather
 from twowave.core.evaluation import Evaluation
 from twowave.core.intervals import refitting
 from twowave.core.intervals.contrasts import Contrasts, Rule
-from twowave.core.intervals.influence import Pair
+from twowave.core.intervals.refitting import Pair
 
 
 def cohort(n, r, seed=0):

@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from twowave.core.arguments import Floats, enough_cases, numbers, proportion
+from twowave.core.arguments import Floats, Indices, enough_cases, numbers, proportion
 from twowave.core.intervals.resampling import resampled_sums
 
 SLOPE_NOISE = UNSEEN_TAIL = FEW_UNITS = 3
@@ -38,14 +38,17 @@ def bootstrap_interval(
 class Bootstrap:
     """Resampled means of several contrasts, a row each, over units: cases or whole clusters.
 
-    `totals` holds each unit's summed differences T, and `sizes` its number of cases N (None: one).
+    A unit's differences add up to its total T, and its size N is its number of cases.
     The mean is m = ΣT / ΣN. A unit's excess is E = T - m N, and the standard error is √ΣE² / ΣN.
     """
 
     def __init__(
-        self, totals: Floats, sizes: Floats | None, seed: int, resamples: int, *, studentise: bool
+        self, rows: Floats, clusters: Indices | None, seed: int, resamples: int, *, studentise: bool
     ) -> None:
-        totals = np.ascontiguousarray(totals)
+        totals, sizes = np.ascontiguousarray(rows), None
+        if clusters is not None:
+            totals = np.array([np.bincount(clusters, row) for row in rows])
+            sizes = np.bincount(clusters).astype(np.float64)
         self.units = totals.shape[1]
         size = np.broadcast_to(1.0 if sizes is None else sizes, totals.shape)
         self.cases = size.sum(axis=1)

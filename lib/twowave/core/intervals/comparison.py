@@ -153,15 +153,12 @@ class PairedScores:
         self.interval = interval
         self.differences = np.array([difference(first, second, tie) for first, second in checked])
         self.means = np.array([(first.mean(), second.mean()) for first, second in checked])
-        totals, sizes, codes = self.differences, None, np.arange(self.differences.shape[1])
-        if clusters is not None:
-            same_order(pairs[0][0], clusters, ("first", "clusters"))
-            codes = cluster_codes(clusters, self.differences.shape[1])
-            totals = np.array([np.bincount(codes, row) for row in self.differences])
-            sizes = np.bincount(codes).astype(np.float64)
-        self.firsts, self.units = [first for first, _ in checked], codes
+        self.firsts, cases = [first for first, _ in checked], self.differences.shape[1]
+        same_order(pairs[0][0], clusters, ("first", "clusters"))
+        codes = None if clusters is None else cluster_codes(clusters, cases)
+        self.units = np.arange(cases) if codes is None else codes
         studentise = interval != "percentile"
-        self.bootstrap = Bootstrap(totals, sizes, seed, resamples, studentise=studentise)
+        self.bootstrap = Bootstrap(self.differences, codes, seed, resamples, studentise=studentise)
 
     def at(self, level: float) -> list[Comparison]:
         found, level = self.bootstrap, proportion(level, "level")

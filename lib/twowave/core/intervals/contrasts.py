@@ -10,9 +10,8 @@ from twowave.core.arguments import proportion, whole
 from twowave.core.blocks import one_blas_thread
 from twowave.core.cases import deal
 from twowave.core.evaluation import Evaluation
-from twowave.core.intervals import refitting
 from twowave.core.intervals.comparison import Comparison, PairedScores
-from twowave.core.intervals.influence import Influence, Pair
+from twowave.core.intervals.refitting import Influence, Pair, Refitted, refit_all
 from twowave.errors import Refusal
 
 ROUNDINGS = 1000
@@ -66,9 +65,8 @@ class Contrasts:
             return {pair: Influence(self.evaluation, pair) for pair in self.pairs}
 
     @cached_property
-    def refitted(self) -> dict[Pair, refitting.Refitted]:
-        seed, resamples = self.rule.seed, self.rule.resamples
-        return refitting.refit_all(self.evaluation, self.influences, seed, resamples)
+    def refitted(self) -> dict[Pair, Refitted]:
+        return refit_all(self.evaluation, self.influences, self.rule.seed, self.rule.resamples)
 
     def _refitted(self, pair: Pair, widened: Comparison) -> Comparison:
         found, influence = widened, self.influences[pair]

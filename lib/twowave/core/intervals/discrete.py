@@ -16,7 +16,7 @@ from twowave.core.arguments import Floats
 from twowave.core.evaluation import Evaluation
 from twowave.core.intervals.bootstrap import student, unseen_tail
 from twowave.core.intervals.comparison import Comparison, covariance
-from twowave.core.intervals.influence import Influence, Pair
+from twowave.core.intervals.refitting import Influence, Pair
 from twowave.core.protocol import Evidence, Forecast, Scorable, fitted
 from twowave.core.scores import score_of
 
@@ -47,10 +47,8 @@ def compared(influence: Influence, widened: Comparison) -> Comparison:
     # Where most give one answer, a cohort can lack a case or two that would each move it a step.
     step = np.ptp(values) / max(len(values) - 1, 1) / cases
     unseen = 2 * counts.max() / cases * step
-    low, high = (
-        mean - np.hypot(mean - min(reach), unseen),
-        mean + np.hypot(max(reach) - mean, unseen),
-    )
+    low = mean - np.hypot(mean - min(reach), unseen)
+    high = mean + np.hypot(max(reach) - mean, unseen)
     if sure > 0:
         low = _short_of_perfect(max(sure, widened.low), mean, widened.first_mean, step)
     elif sure < 0:

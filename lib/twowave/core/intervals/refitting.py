@@ -1,4 +1,4 @@
-"""The interval that sees the fit.
+"""How the fit moves a contrast: without one case, and in the interval that sees the fit.
 
 Let the richer of two forecasts fit k more coefficients, each of which costs c in score. Fitted
 and scored on the same cases, it gains T ≈ c χ², with k degrees of freedom and noncentrality λ.
@@ -15,6 +15,7 @@ tails make P look too small, so we take (3 - 2/k) P, which is the same for one c
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,14 +23,71 @@ from twowave.core.arguments import Floats, Indices
 from twowave.core.blocks import by_rows
 from twowave.core.evaluation import Evaluation
 from twowave.core.intervals.bootstrap import normal, student, unseen_tail
-from twowave.core.intervals.influence import Influence, Pair
 from twowave.core.intervals.resampling import resamples_of
 from twowave.core.protocol import Forecast, Refit
-from twowave.core.scores import score_of
+from twowave.core.scores import central, score_of
+from twowave.errors import Refusal
 
+WILD_SHARE, MOST_WILD = 0.4, 3
 MOST_CASES = 4000  # past which two tilted refits stand for all the resamples
 FEWEST_TO_TILT = 200  # clusters
 AT_ONCE = 1 << 22  # indices
+
+
+class Pair(NamedTuple):
+    first: Forecast
+    second: Forecast
+    score: str = "crps"
+
+    @property
+    def both(self) -> tuple[Forecast, Forecast]:
+        return self.first, self.second
+
+    def scores(self, evaluation: Evaluation) -> tuple[Floats, Floats]:
+        return evaluation.table(self.first)[self.score], evaluation.table(self.second)[self.score]
+
+    def differences(self, evaluation: Evaluation) -> Floats:
+        return np.subtract(*self.scores(evaluation))
+
+
+class Influence:
+    """What a contrast's mean would be without one case: estimated for all, and exact for some.
+
+    A case moves the mean by its own difference, and by its pull on the fit for the others.
+    """
+
+    def __init__(self, evaluation: Evaluation, pair: Pair) -> None:
+        self.evaluation, self.pair = evaluation, pair
+        differences = pair.differences(evaluation)
+        self.mean = float(differences.mean())
+        own = (self.mean - differences) / (len(differences) - 1)
+        score = partial(score_of, pair.score, evaluation.level, evaluation.cases.followup)
+        refits = [evaluation.refit(forecast) for forecast in pair.both]
+        first, second = (refit.pull(score) if refit else np.zeros_like(own) for refit in refits)
+        self.estimates: Floats = own + first - second
+        # For a wild case those parts are rough, or miss its effect as a value in other forecasts.
+        # So a case also stands out by its share of any one sign of trouble.
+        signs = [own, first - second, *(refit.left_out() for refit in refits if refit)]
+        if evaluation.fitted_to is None:
+            signs += [evaluation.table(f)["absolute_error"] for f in pair.both if f.discrete]
+        self.shares: Floats = np.max([np.abs(s) / (np.linalg.norm(s) or 1) for s in signs], axis=0)
+
+    def wild(self) -> Indices:
+        """The few cases, if any, that are most of some sign of trouble."""
+        suspects = np.flatnonzero(self.shares > WILD_SHARE)
+        return suspects[np.argsort(-self.shares[suspects], kind="stable")[:MOST_WILD]]
+
+    def ranked(self) -> Indices:
+        """All cases, the likeliest to matter first."""
+        order = np.argsort(-np.abs(self.estimates), kind="stable")
+        return np.concatenate([self.wild(), order[~np.isin(order, self.wild())]])
+
+    def without(self, dropped: Indices | int) -> float:
+        """The mean, with everything refitted. NaN if the rest cannot be fitted."""
+        try:
+            return float(self.pair.differences(self.evaluation.without(dropped)).mean())
+        except Refusal:
+            return np.nan
 
 
 @dataclass(frozen=True)
@@ -52,7 +110,7 @@ class Refitted:
     def quantiles(self, level: float) -> tuple[float, float, float]:
         """The low end, median and high end of T."""
         if self.draws is not None:
-            low, middle, high = np.quantile(self.draws, [(1 - level) / 2, 0.5, (1 + level) / 2])
+            low, middle, high = np.quantile(self.draws, central(level))
             return low, middle, high
         steps = normal(level) * np.linspace(-1, 1, 81)
         path = np.polyval([*self.tilts[::-1], self.in_sample], steps)
@@ -113,11 +171,10 @@ def _gains(
 ) -> Floats:
     """T for each pair, under each row of weights."""
     shares = weights / weights.sum(axis=1, keepdims=True)
-    wanted = dict.fromkeys((f, pair.score) for pair in pairs for f in pair.both)
     means = {}
-    for forecast in dict.fromkeys(forecast for forecast, _ in wanted):
+    for forecast in dict.fromkeys(forecast for pair in pairs for forecast in pair.both):
         found = refits[forecast].reweighted(weights)
-        for score in (score for f, score in wanted if f is forecast):
+        for score in {pair.score for pair in pairs if forecast in pair.both}:
             scores = score_of(score, level, observed, found)
             means[forecast, score] = np.einsum("ij,ij->i", scores, shares)
     return np.array([means[p.first, p.score] - means[p.second, p.score] for p in pairs])
