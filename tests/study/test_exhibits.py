@@ -48,3 +48,13 @@ def test_the_caption_of_the_slopes_keeps_to_the_range_that_is_drawn():
 )
 def test_the_index_gives_no_negative_error_and_explains_its_terms(sentence):
     assert sentence in words(INDEX.read_text("utf-8"))
+
+
+@pytest.mark.parametrize("plan", PLANS)
+def test_a_locked_box_holds_no_figure_but_the_planned_ones(plan):
+    box = re.search(r'id="verdict">(.*?)</div>', page(RENDERED / plan), re.DOTALL)[1]
+    found = result(RENDERED / plan)
+    (c,) = (c for c in found["contrasts"] if c["primary"])
+    means = [found["methods"][c[side]]["crps"] for side in ("first", "second")]
+    planned = {f"{abs(value):.2f}" for value in (c["mean"], c["low"], c["high"], *means)}
+    assert set(re.findall(r"\d+(?:\.\d+)?%?", words(box))) == planned | {"95%", "150"}
