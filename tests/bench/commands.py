@@ -1,6 +1,6 @@
 """The commands, as a plain `pip install` has them:  python -m bench.commands
 
-It installs this checkout, and the first release from Git, each in an environment of its own.
+It installs this checkout, and the last release from Git, each in an environment of its own.
 """
 
 import os
@@ -20,7 +20,7 @@ from bench.timing import alternating, heading, row
 from twowave.study import chain
 
 ROOT = Path(__file__).resolve().parents[2]
-RELEASE = "2595a82"
+RELEASE = "ef80842"
 COLUMNS = ["--id", "id", "--baseline", "pre", "--followup", "post", "--floor", 0]
 COVARIATES = [f"--covariate={name}" for name in ("arm", "z0", "z1", "z2", "z3")]
 
@@ -78,28 +78,23 @@ def study(now, scratch):
 
 
 def against_release(now, before, scratch):
-    heading("A new plan", "work", "0.1.0 (s)", "now (s)", "ratio", "peak (MiB)")
-    for n in (150, 2000):
-        plans = {
-            way: way.plan(scratch / f"{k}-{n}", write(scratch, n))
-            for k, way in enumerate((before, now))
-        }
-        for way, plan in plans.items():
+    heading("A new plan's run", "cases", "0.2.0 (s)", "now (s)", "ratio")
+    for n in (400, 4000, 100_000):
+        data, runs = write(scratch, n), []
+        for k, way in enumerate((before, now)):
+            plan = way.plan(scratch / f"{k}-{n}", data, *COVARIATES)
             way("twowave", "lock", plan)
-        old, new = alternating(
-            [partial(way, "twowave", "run", plan) for way, plan in plans.items()], 3
-        )
-        row(f"`run`, {n:,} cases", old, new, f"{new / old:.1f}x the time", "")
-    times = {}
-    for way, n in [(before, 120_000), (now, 120_000), (now, 100_000), (now, 1_000_000)]:
-        plan = way.plan(
-            scratch / f"large{len(times)}", write(scratch, n), *COVARIATES * (way is now)
-        )
-        seconds, peaks = zip(*(way("twowave", step, plan) for step in ("lock", "run")), strict=True)
-        times[way, n] = sum(seconds), max(peaks)
-    (old, _), (new, peak), (small, _), (large, most) = times.values()
-    row("`lock` and `run`, 120,000 cases", old, new, f"{old / new:.1f}x faster", peak)
-    row("the same, 1,000,000 cases", "", large, f"{large / small:.1f}x that of 100,000", most)
+            runs.append(partial(way, "twowave", "run", plan))
+        old, new = alternating(runs, 3)
+        row(f"{n:,}", old, new, f"{new / old:.2f}")
+
+
+def growth(now, scratch):
+    heading("`lock` and `run`", "cases", "seconds", "peak (MiB)")
+    for n in (100_000, 1_000_000):
+        plan = now.plan(scratch / f"large{n}", write(scratch, n), *COVARIATES)
+        seconds, peaks = zip(*(now("twowave", step, plan) for step in ("lock", "run")), strict=True)
+        row(f"{n:,}", sum(seconds), max(peaks))
 
 
 def features(now, scratch, n):
@@ -135,3 +130,4 @@ if __name__ == "__main__":
         for times in zip(*(features(now, scratch, n) for n in sizes), strict=True):
             row(times[0][0], *(seconds for _, seconds in times))
         against_release(now, before, scratch)
+        growth(now, scratch)
