@@ -150,7 +150,7 @@ def differences(
     ax.axhline(0, color=DARK, lw=0.8)
     marks.scatter(ax, x, d, STYLES[0].colour, binned=len(x) > marks.MOST_POINTS)
     across, up = with_unit(labels.baseline, labels), with_unit(_difference(score), labels)
-    marks.label(ax, across, up, f"Above 0, {label(second)} is better")
+    marks.label(ax, across, up, f"Above 0: won by {label(second)}")
     return ax
 
 
