@@ -42,19 +42,19 @@ def _admit_pinned(plan_file: Path) -> None:
     folder, lock, began = plan_file.parent, locks.load(plan_file, locks.Lock), time.time() - 0.02
     roots = [sys.prefix, sys.base_prefix, *sys.path, str(Path(__file__).parents[1])]
     installed = [root for root in roots if not folder.is_relative_to(root)]
-    pinned = [
-        plan_file,
-        locks.beside(plan_file),
-        *guards.inputs(plan_file, plan.load(plan_file)).values(),
-    ]
+    inputs = guards.inputs(plan_file, plan.load(plan_file))
+    pinned = [plan_file, locks.beside(plan_file), *inputs.values()]
     admitted, searched = set(map(os.path.abspath, pinned)), list(sys.path)
 
     def watch(event: str, arguments: tuple) -> None:
         if event not in ("open", "os.mkdir") or not isinstance(arguments[0], str | Path):
             return
         path = Path(os.path.abspath(arguments[0]))
-        added = [folder, *(os.path.abspath(entry) for entry in sys.path if entry not in searched)]
-        if any(map(path.is_relative_to, installed)) or not any(map(path.is_relative_to, added)):
+        watched = [
+            folder,
+            *(Path(os.path.abspath(entry)) for entry in sys.path if entry not in searched),
+        ]
+        if any(map(path.is_relative_to, installed)) or not any(map(path.is_relative_to, watched)):
             return
         if "__pycache__" in path.parts:  # on this error, Python does without compiled files
             raise FileNotFoundError(path.name)
