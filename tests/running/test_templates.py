@@ -28,6 +28,7 @@ def opened(browser, path, width):
     tab.goto(path.as_uri())
     assert requests == [path.as_uri()]
     assert tab.locator("script, img, link, iframe, details[open]").count() == 0
+    tab.evaluate("document.querySelectorAll('details.more').forEach(d => d.open = true)")
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
     ids = tab.evaluate("[...document.querySelectorAll('[id]')].map(e => e.id)")
     assert len(ids) == len(set(ids))
@@ -63,6 +64,7 @@ def test_the_studys_pages(browser, name, width):
         fold.click()
         assert fold.bounding_box() == before and len(fold.inner_text()) > len("Code: ")
     assert tab.locator("details[open]").count() == tab.locator("details").count()
+    tab.evaluate("document.querySelectorAll('details.more').forEach(d => d.open = true)")
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
     wide = "[...document.querySelectorAll('.code pre')].some(e => e.scrollWidth > e.clientWidth)"
     assert not tab.evaluate(wide)

@@ -89,8 +89,9 @@ def _against_the_lock(file: Path, folder: Path) -> Iterator[Finding]:
 
 def _unrun(file: Path, folder: Path, why: str) -> Iterator[Finding]:
     """Where nothing can be computed again, the stored files can still be held to each other."""
-    if (awaited := locks.load(file, locks.Lock).awaited) and not folder.exists():
-        yield Finding(folder, PARTLY, f"there is no result until {awaited} are attached")
+    lock = locks.load(file, locks.Lock)
+    if lock.history.waiting and not folder.exists():
+        yield Finding(folder, PARTLY, f"there is no result until {lock.awaited} are attached")
         return
     yield Finding(folder / "result.json", UNCHECKED, f"it cannot be computed again. {why}")
     if not (stored := read_if_there(folder)):
