@@ -201,13 +201,8 @@ def slopes(values: ArrayLike, *, ax: Axes | None = None) -> Axes:
     """The fitted slopes, on a log count so that the rare ones show."""
     ax = marks.axes(ax)
     counts, edges = marks.histogram(np.ravel(values))
-    ax.stairs(
-        np.log10(np.maximum(counts, 0.5)),
-        edges,
-        baseline=np.log10(0.5),
-        fill=True,
-        color=NEUTRAL,
-    )
+    heights = np.log10(np.maximum(counts, 0.5))
+    ax.stairs(heights, edges, baseline=np.log10(0.5), fill=True, color=NEUTRAL)
     powers = range(len(str(counts.max())))
     ax.set_yticks(list(powers), [f"{10**power:,}" for power in powers])
     marks.label(ax, "Slope fitted without two cases", "Slopes (log axis)")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import mistune
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -16,11 +16,12 @@ from markupsafe import EscapeFormatter, Markup, escape
 
 from twowave.core.cases import level_name
 from twowave.core.intervals import bootstrap
+from twowave.core.intervals.comparison import Comparison
 from twowave.errors import listing
 from twowave.plans.amendments import can_move_verdict
 from twowave.plans.plan import Labels, Plan
 from twowave.results import wording
-from twowave.results.result import Figures
+from twowave.results.result import Figures, Summary
 
 TEMPLATES = Path(__file__).with_name("templates")
 FRAMED = Markup("<!-- framed -->")  # on both sides of what a page's frame shows for itself
@@ -28,15 +29,7 @@ NOISE = 1e-11  # a figure this far below its neighbours is rounding
 _markdown = mistune.create_markdown()
 
 Writer = Callable[[float | None], str]
-
-
-class Interval(Protocol):
-    @property
-    def mean(self) -> float: ...
-    @property
-    def low(self) -> float: ...
-    @property
-    def high(self) -> float: ...
+Interval = Comparison | Summary
 
 
 def number(value: float | None, like: float | None = None, digits: int = 3) -> str:
