@@ -67,7 +67,7 @@ def _of_kind(plan: Plan, kind: str, keys: dict[str, object]) -> Forecast:
             f"There is no forecast called {kind!r}.{suggest(kind, KINDS)} Use "
             f"{', '.join(KINDS)}, or spell one out, as in {{name: half, slope: 0.5}}."
         )
-    make, shared = KINDS[kind], plan.settings_of(kind)
+    make, shared = KINDS[kind], plan.ordinal if kind == "ordinal" else {}
     known = inspect.signature(make).parameters
     if unknown := {*keys, *shared} - {*known}:
         key = min(unknown)

@@ -12,15 +12,22 @@ if TYPE_CHECKING:
 
 def opening(run: "Run") -> dict[str, Any]:
     """The keys that a report opens with."""
-    plan, labels, informed = run.plan, run.plan.labels, adds_baseline(run.pair())
+    c, labels, informed = run.plan.primary, run.plan.labels, adds_baseline(run.pair())
     if informed:
         sources = run.diagnostics.validation["columns"] if run.development else {}
         known = [sources.get(column, column) for column in informed.allows_for]
         asks = wording.question(labels, known)
-        better = wording.winner(run.primary.verdict, plan.primary.first, plan.primary.second)
-        answer = wording.answer(labels, helps=better == informed.name if better else None)
+        better = wording.winner(run.primary.verdict, c.first, c.second)
+        if better is None:
+            answer = f"Cannot tell whether knowing {labels.baseline} helps"
+        elif better == informed.name:
+            answer = f"Yes, knowing {labels.baseline} helps"
+        else:
+            answer = f"No, using {labels.baseline} makes forecasts worse"
     else:
-        asks, answer = wording.comparison(labels, plan.primary), run.figures.headline
+        first, second = wording.label(c.first), wording.label(c.second)
+        asks = f"Which forecasts {labels.followup} better: {first} or {second}?"
+        answer = run.figures.headline
     return {
         "asks": asks,
         "answer": answer,

@@ -52,9 +52,8 @@ def followup(
             marks.scatter(ax, x[own], y[own], style.colour, marker=style.marker, binned=binned)
             scaled = Scaled(x[own], y[own], cases.bounds)
             slope = fitting.slope(scaled.u, scaled.v)
-            lines.append(
-                (scaled, slope, style, f" {marks.cut(level_name(level), 24)}: {slope:z.2f}")
-            )
+            name = f" {marks.cut(level_name(level), 24)}: {slope:z.2f}"
+            lines.append((scaled, slope, style, name))
     ax.set_ylim(ax.get_ylim())
     for scaled, slope, style, name in lines:
         ax.plot(*_line(scaled, slope), color=style.colour, ls=style.dash, lw=2, label=name)

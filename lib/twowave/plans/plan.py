@@ -178,10 +178,6 @@ class Plan(Record, frozen=True, kw_only=True):
             c for c in self.contrasts if (c.first, c.second, c.score) == (first, second, score)
         )
 
-    def settings_of(self, kind: str) -> dict[str, Any]:
-        """The block that is named after a kind of forecast."""
-        return self.ordinal if kind == "ordinal" else {}
-
     @property
     def bounds_and_scale(self) -> dict[str, Any]:
         """As keyword arguments for `evaluate` and `predict`."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from twowave.errors import listing
-from twowave.plans.plan import Contrast, Labels, Plan
+from twowave.plans.plan import Labels, Plan
 
 SCORES = {"crps": "CRPS", "absolute_error": "absolute error", "interval_score": "interval score"}
 
@@ -33,19 +33,6 @@ def title(labels: Labels) -> str:
 def question(labels: Labels, known: Sequence[str]) -> str:
     once = f", once {listing(known)} {'are' if known[1:] else 'is'} known" if known else ""
     return f"Does knowing {labels.baseline} help to forecast {labels.followup}{once}?"
-
-
-def comparison(labels: Labels, c: Contrast) -> str:
-    """The question of a contrast that does not ask whether the baseline helps."""
-    return f"Which forecasts {labels.followup} better: {label(c.first)} or {label(c.second)}?"
-
-
-def answer(labels: Labels, *, helps: bool | None) -> str:
-    if helps is None:
-        return f"Cannot tell whether knowing {labels.baseline} helps"
-    if helps:
-        return f"Yes, knowing {labels.baseline} helps"
-    return f"No, using {labels.baseline} makes forecasts worse"
 
 
 def winner(verdict: str, first: str, second: str) -> str | None:

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
-UNWATCHED = re.compile(
-    r"^(\.|rendered/|matplotlibrc$)"
-)  # hidden or outside the folder, and outputs
+# What is hidden or outside the folder, and outputs.
+UNWATCHED = re.compile(r"^(\.|rendered/|matplotlibrc$)")
 
 
 def main() -> None:
