@@ -46,7 +46,7 @@ BRANCHES = [
         panels.summary,
         related(60, 1),
         {"contrasts": [Contrast("additive", "linear", role="primary")]},
-        "no test of whether the baseline helps",
+        "does not isolate what the baseline adds",
     ),
     (panels.summary, (X, X + NOISE), ADJUSTED, "It takes stronger evidence to show"),
     (panels.summary, (X, (X + NOISE > 5) * 1), {}, "takes only two values"),

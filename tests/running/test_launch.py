@@ -8,6 +8,7 @@ import pytest
 
 import twowave
 from support import edit, locked, opened, people
+from support import twowave as command
 from twowave.plans import locks
 from twowave.running import batch
 
@@ -32,9 +33,9 @@ def test_an_edit_to_a_modules_code_is_an_amendment(plan):
     edit(plan.with_name("model.py"), "1", "1  # in full")
     assert opened(plan).provenance.cautions == []
     edit(plan.with_name("model.py"), "1", "2")
-    for command in (opened, twowave.lock):
+    for step in (opened, twowave.lock):
         with pytest.raises(ValueError, match=r"model\.py has changed"):
-            command(plan)
+            step(plan)
     twowave.lock(plan, "Steeper")
     last = locks.load(plan, locks.Lock).amendments[-1]
     assert (last.file, last.can_move_verdict) == ("model.py", True)
@@ -62,6 +63,15 @@ def test_only_pinned_source_runs_and_warnings_reach_the_terminal(plan, capsys):
         batch.run_models(plan.with_name("report.ipynb"), {"plan_file": str(plan)}, source)
     warned = capsys.readouterr().err
     assert "UserWarning: the slope is 1" in warned and "reads prior.txt, which the lock" in warned
+
+
+def test_new_cases_may_lie_beside_the_plan(plan, capfd):
+    edit(plan, "  - raw ", "  - {name: own, custom: true}\n  - raw ")
+    add_cell(plan.with_name("report.ipynb"), "import twowave\nrun.use(own=twowave.Linear())")
+    twowave.lock(plan, "A model of our own")
+    people(7).to_csv(file := plan.with_name("new.csv"), index=False)
+    assert command("predict", plan, file, "--forecast", "own", "--trust") == 0
+    assert capfd.readouterr().out.count(",own,") == 7
 
 
 def test_a_path_in_a_variable_or_in_parts_is_pinned(plan):

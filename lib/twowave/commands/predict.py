@@ -1,5 +1,6 @@
 """twowave predict"""
 
+import os
 import pickle
 import sys
 import tempfile
@@ -23,7 +24,7 @@ from twowave.plans.data import Data
 from twowave.results import audits
 from twowave.results.publishing import publish
 from twowave.results.result import read_if_there
-from twowave.running import jobs
+from twowave.running import jobs, launch
 from twowave.study.layouts import BASELINE, FOLLOWUP
 
 HEADER = "id,baseline,forecast,median,lower,upper,level"
@@ -116,7 +117,9 @@ def _by_the_notebook(run: Run, name: str | None, options: Namespace) -> bytes:
 
 
 def _answer(run: Run, file: str) -> None:
-    Path(file).write_bytes(table(run, *pickle.loads(Path(file).read_bytes())))
+    name, options = pickle.loads(Path(file).read_bytes())
+    os.environ[launch.NEW_CASES] = os.path.abspath(options.file)
+    Path(file).write_bytes(table(run, name, options))
 
 
 def _require_predictions(options: Namespace) -> None:

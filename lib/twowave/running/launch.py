@@ -9,6 +9,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+NEW_CASES = "TWOWAVE_NEW_CASES"  # the variable in which `predict` names the file that it reads
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
 # What is hidden or outside the folder, and outputs.
 UNWATCHED = re.compile(r"^(\.|rendered/|matplotlibrc$)")
@@ -58,7 +59,8 @@ def _admit_pinned(plan_file: Path) -> None:
         if "__pycache__" in path.parts:  # on this error, Python does without compiled files
             raise FileNotFoundError(path.name)
         name = os.path.relpath(path, folder).replace(os.sep, "/")
-        if str(path) in admitted or not (lock.pins_modules and path.is_file()):
+        is_known = str(path) in admitted or str(path) == os.environ.get(NEW_CASES)
+        if is_known or not (lock.pins_modules and path.is_file()):
             return
         if path.suffix in (".py", ".pyc", ".ipynb"):
             raise Refusal(
