@@ -23,6 +23,11 @@ def blocks(name):
     return re.findall(r"```(\w+)\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL)
 
 
+def anchors(path):
+    headings = re.findall(r"(?m)^#+ (.*)", path.read_text("utf-8"))
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 def shell(block, folder):
     path = str(Path(sys.executable).parent) + os.pathsep + os.environ["PATH"]
     for step in re.split(r"(?m)^\$ ", block)[1:]:
@@ -55,15 +60,22 @@ def follow(name, folder):
             subprocess.run([sys.executable, "-c", block], cwd=folder, check=True)
 
 
+def test_the_first_minute(tmp_path):
+    follow("README.md", tmp_path)
+    assert result(tmp_path / "blues/rendered/blues")["answer"] == "Yes, knowing bdi.pre helps"
+
+
 def test_a_trial(tmp_path):
     follow("docs/trial.md", tmp_path)
     top = words(page(tmp_path / "gums/rendered/gums").split("</header>")[0])
-    assert "90% intervals. confidence was 0.95 and is now 0.9. The verdict before was" in top
+    assert "Yes, knowing BL.PD.avg helps" in top and "amended after a result" in top
+    assert "90% intervals.” confidence was “0.95”, and is now “0.9”. This came after" in top
+    assert (tmp_path / "gums/statement.md").exists()
 
 
 def test_yes_no_answers(tmp_path):
     follow("docs/scales.md", tmp_path)
-    said = words(page(tmp_path / "lungs/rendered/lungs"))
+    said = words(re.sub(r"(?s)<pre>.*?</pre>", "", page(tmp_path / "lungs/rendered/lungs")))
     assert "The follow-up was good in 76% of the 50 cases whose baseline was good" in said
     assert not any(
         absent in said for absent in ("third of", "est third", "quartile", "80%", "Regression to")
@@ -102,7 +114,7 @@ def test_ones_own_model(folder):
 def test_checking_a_folder(tmp_path):
     shutil.copytree(ROOT / "params/data", tmp_path / "params/data")
     follow("docs/checking.md", tmp_path)
-    assert list(result(tmp_path / "words/rendered/words")["methods"]) == ["linear", "logged"]
+    assert list(result(tmp_path / "words/rendered/words")["methods"]) == ["linear", "log_scale"]
 
 
 def test_the_exploration(monkeypatch):
@@ -124,5 +136,7 @@ def test_the_readme_gives_the_computed_estimates(plan):
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_resolve(path):
     targets = re.findall(r"\]\((?!https:)(.*?)\)", path.read_text("utf-8"))
-    files = [target.partition("#")[0] for target in targets]
-    assert [file for file in files if not (path.parent / file).exists()] == []
+    for file, _, anchor in (target.partition("#") for target in targets):
+        linked = path.parent / file if file else path
+        assert linked.exists()
+        assert not anchor or anchor in anchors(linked)
