@@ -105,7 +105,8 @@ def test_ones_own_model(folder):
     assert "best passes over neighbours" in folder.run(*predict, "best")
     before = page(report)
     folder.run("run", plan, "--trust", "--sensitivity")
-    assert len(page(report).splitlines()) - len(before.splitlines()) == 2  # the links alone
+    unlinked = [line for line in page(report).splitlines() if "batting-sensitivity/" not in line]
+    assert unlinked == before.splitlines() and page(report) != before
     assert "Only the scores of neighbours" in page(report.with_name("batting-sensitivity"))
     folder.edit("batting/report.ipynb", "Regressor(25)", "Regressor(5)")
     assert "report.ipynb has changed" in folder.refuses("run", plan, "--trust")
