@@ -86,7 +86,7 @@ def test_from_a_frame(tmp_path):
     follow("docs/jupyter.md", tmp_path)
     found = read_result(tmp_path / "weights/rendered/weights")
     assert found.content["differences"][1]["estimate"] == pytest.approx(8.66, abs=0.005)
-    assert "Not separated" in found._repr_html_() and 'report.html"' in found._repr_html_()
+    assert "Cannot tell" in found._repr_html_() and 'report.html"' in found._repr_html_()
 
 
 def test_a_panel(tmp_path):

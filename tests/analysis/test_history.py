@@ -104,9 +104,9 @@ def test_a_swapped_primary_contrast_is_shown_beside_the_verdict(tmp_path):
     }
     assert swap in amendment["changes"] and amendment["earlier_verdict"] == "second_better"
     top = words(panels.summary(run))
-    assert "was raw − linear in CRPS, and is now raw − additive in CRPS" in top
     assert "primary amended" in top and "amended after a result was seen" in top
     for said in (top, words(paper.paragraphs(run))):
+        assert "was raw − linear in CRPS, and is now raw − additive in CRPS" in said
         assert "raw − linear, with the verdict “linear is better”" in said
     assert "whole cases.amended" in words(provenance.planned(run))
     assert run.provenance.hash_checks()[0].name == "The plan is as last amended"

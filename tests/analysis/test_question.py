@@ -7,6 +7,7 @@ from support import edit, locked, new, opened, people, related, run_of, twowave,
 from twowave.display import panels, paper
 from twowave.plans.plan import Contrast, Named
 from twowave.results import wording
+from twowave.sensitivity import page
 
 AGE, NOISE = np.random.default_rng(0).normal(size=(2, 200))
 LADDER = [
@@ -82,7 +83,7 @@ def test_the_paper_gives_dropout_by_group(tmp_path):
     table.loc[[0, 2, 4, 5], "post"] = None
     said = words(paper.paragraphs(opened(locked(tmp_path, table, "--by", "arm"))))
     assert "arm (placebo: 29 cases, drug: 27 cases)" in said
-    assert "missing for 3 of 30 in drug and 1 of 30 in placebo." in said
+    assert "missing for 1 of 30 in placebo and 3 of 30 in drug." in said
 
 
 def test_changed_contrasts_are_words():
@@ -91,3 +92,11 @@ def test_changed_contrasts_are_words():
         "Secondary contrasts added: b − a in absolute error. "
         "Secondary contrasts dropped: a − c d in CRPS."
     )
+
+
+def test_the_sensitivity_page_repeats_the_reports_question_and_conclusion():
+    contrasts = [Contrast("additive", "linear", role="primary")]
+    run = run_of(*related(300, 1), contrasts=contrasts, margin=0.1)
+    said = words(page.prose("summary")(run, page.finish(run), []))
+    assert "Which forecasts post better: additive or linear?" in said
+    assert run.result.conclusion in said and "equally good" not in said

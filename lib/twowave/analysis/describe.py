@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from twowave.cohorts.cohort import Cohort
+from twowave.cohorts.cohort import Cohort, known
 from twowave.core import FEW_VALUES, Cases, Distributions, Estimate, Floats, Indices, level_name
 from twowave.core.bounds import Scaled
 from twowave.core.fits import slopes
@@ -78,7 +78,7 @@ class Description:
             stayed, left = cohort.columns[self.group], cohort.left_columns[self.group]
             found["by_group"] = [
                 {"name": level_name(k), "stayed": (stayed == k).sum(), "left": (left == k).sum()}
-                for k in sorted(k for k in {*stayed, *left} if pd.notna(k) and k != "")
+                for k in dict.fromkeys([*self.levels[self.group], *left[known(left)]])
             ]
         return found
 

@@ -34,15 +34,14 @@ def of_report(run: "Run") -> Result:
     if earlier:
         extra["validation"] = run.diagnostics.validation
     figures = asdict(run.figures) | {"development": earlier and earlier.figures}
-    return record(run, run.audits, extra, **figures, **question.heading(run, extra["asks"]))
+    return record(run, run.audits, extra, **figures)
 
 
 def record(run: "Run", files: Mapping[str, bytes], extra: dict[str, Any], **keys: Any) -> Result:
     """A result with these further keys. One without the run's `figures` has no verdict."""
     forecasts = run.forecasts
     usual = {
-        "title": run.plan.title,
-        "question": run.plan.question,
+        **question.heading(run),
         "case_count": len(run.cohort),
         "conclusion": conclusion(run),
         "caveats": caveats(run),

@@ -13,23 +13,17 @@ if TYPE_CHECKING:
 def opening(run: "Run") -> dict[str, Any]:
     """The keys that a report opens with."""
     c, labels, informed = run.plan.primary, run.plan.labels, adds_baseline(run.pair())
-    if informed:
-        sources = run.diagnostics.validation["columns"] if run.development else {}
-        known = [sources.get(column, column) for column in informed.allows_for]
-        asks = wording.question(labels, known)
-        better = wording.winner(run.primary.verdict, c.first, c.second)
-        if better is None:
-            answer = f"Cannot tell whether knowing {labels.baseline} helps"
-        elif better == informed.name:
-            answer = f"Yes, knowing {labels.baseline} helps"
-        else:
-            answer = f"No, using {labels.baseline} makes forecasts worse"
-    else:
-        first, second = wording.label(c.first), wording.label(c.second)
-        asks = f"Which forecasts {labels.followup} better: {first} or {second}?"
+    better = wording.winner(run.primary.verdict, c.first, c.second)
+    if not informed:
         answer = run.figures.headline
+    elif better is None:
+        answer = f"Cannot tell whether knowing {labels.baseline} helps"
+    elif better == informed.name:
+        answer = f"Yes, knowing {labels.baseline} helps"
+    else:
+        answer = f"No, using {labels.baseline} makes forecasts worse"
     return {
-        "asks": asks,
+        "asks": _asks(run),
         "answer": answer,
         "asks_about_baseline": informed is not None,
         "allows_for": list(informed.allows_for) if informed else [],
@@ -37,14 +31,14 @@ def opening(run: "Run") -> dict[str, Any]:
     }
 
 
-def heading(run: "Run", asks: str) -> dict[str, str]:
+def heading(run: "Run") -> dict[str, str]:
     """The plan's title and question, unless they are the stock ones and no longer fit."""
     plan, written = run.plan, (run.development or run).plan.labels
     stock_question = wording.question(written, []).removesuffix("?")
     is_stock = plan.question.partition(", once ")[0].removesuffix("?") == stock_question
     return {
         "title": wording.title(plan.labels) if plan.title == wording.title(written) else plan.title,
-        "question": asks if is_stock else plan.question,
+        "question": _asks(run) if is_stock else plan.question,
     }
 
 
@@ -56,6 +50,14 @@ def adds_baseline(pair: Pair) -> Forecast | None:
     same_columns = set(blind.columns or ()) == set(informed.columns or ())
     same_model = blind.discrete == informed.discrete or not blind.allows_for
     return informed if same_columns and same_model else None
+
+
+def _asks(run: "Run") -> str:
+    if informed := adds_baseline(run.pair()):
+        sources = run.diagnostics.validation["columns"] if run.development else {}
+        return wording.question(run.plan.labels, [sources.get(k, k) for k in informed.allows_for])
+    first, second = (wording.label(forecast.name) for forecast in run.pair().both)
+    return f"Which forecasts {run.plan.labels.followup} better: {first} or {second}?"
 
 
 def _helps_alone(run: "Run") -> bool:

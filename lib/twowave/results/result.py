@@ -196,7 +196,7 @@ class Result(Figures, kw_only=True):
     def _repr_html_(self) -> str:
         notes = [self.conclusion, *self.caveats, *self.cautions]
         notes += [f"Amended: {a['reason']}" for a in self.amendments]
-        parts = [Markup("<h4>{}: {}</h4>").format(self.title, self.headline)]
+        parts = [Markup("<h4>{}: {}</h4>").format(self.title, self.answer)]
         parts += [Markup("<p>{}</p>").format(note) for note in notes]
         if "_folder" in vars(self) and (page := self.folder / "report.html").exists():
             with suppress(ValueError):  # on Windows, no relative path leads to another drive
