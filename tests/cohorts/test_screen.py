@@ -106,6 +106,11 @@ def test_a_negative_code_among_wide_counts(files):
     assert "--missing -99" in files.refusal(files.wide.assign(post=[-99, *range(0, 1300, 100)]))
 
 
+def test_a_column_named_baseline_hides_no_code_in_that_wave(files):
+    table = files.wide.assign(pre=[-95, *files.wide["pre"][1:]], baseline=range(14))
+    assert "'pre' holds -95" in files.refusal(table, columns=["baseline"])
+
+
 def test_a_code_in_a_declared_column(files):
     table = files.wide.assign(age=[999, *range(30, 43)])
     assert "row 2: 'age' holds 999" in files.refusal(table, columns=["age"])

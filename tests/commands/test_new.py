@@ -161,3 +161,12 @@ def test_the_wave_minus_one_is_not_the_wave_one(tmp_path):
     table[-1] = np.arange(40) % 7
     library.lock(plan := library.new(tmp_path, table, baseline=0, followup=1, covariates=[-1]))
     assert opened(plan).frame["-1"].tolist() == table[-1].tolist()
+
+
+def test_a_pivoted_frame_names_its_columns_by_tuples(tmp_path):
+    wide = people().set_index("id").assign(age=range(40))
+    wide.columns = pd.MultiIndex.from_tuples([("score", 0), ("score", 1), ("age", 0)])
+    waves = {"baseline": ("score", 0), "followup": ("score", 1)}
+    plan = library.new(tmp_path / "trial", wide, **waves, covariates=[("age", 0)])
+    library.lock(plan)
+    assert opened(plan).frame.to_numpy().tolist() == wide.iloc[:, [2, 0, 1]].to_numpy().tolist()

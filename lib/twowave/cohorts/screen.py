@@ -58,24 +58,29 @@ def without_codes(values: Floats, column: Column, data: Data) -> tuple[Floats, b
 def require_no_negative_codes(waves: Waves, among: ArrayLike = ()) -> None:
     """These are codes whatever their digits. `among` are trusted values of the measure."""
     cause = "So far below the rest, it is taken for a code: to count it is to misread the data."
-    measure = {"baseline": waves.baseline, "followup": waves.followup}
-    for name, values in (measure | waves.columns).items():
-        if values.dtype != object and (values < 0).any():
-            found = far_below(np.append([*measure.values()], among) if name in measure else values)
+    measure = np.append([waves.baseline, waves.followup], among)
+    for name, values in _numbers(waves):
+        if (values < 0).any():
+            is_wave = values is waves.baseline or values is waves.followup
+            found = far_below(measure if is_wave else values)
             _stop_at(found, values, waves.origins[name], waves.data, cause)
 
 
 def require_no_codes(waves: Waves, among: ArrayLike = ()) -> None:
     """Stop at a likely code, unless the plan keeps it or it is `among` trusted baselines."""
     require_no_negative_codes(waves, among)
-    declared = [pair for pair in waves.columns.items() if pair[1].dtype != object]
-    for name, values in [("baseline", waves.baseline), ("followup", waves.followup), *declared]:
+    for name, values in _numbers(waves):
         present = values[~np.isnan(values)]
         few = name in waves.columns and len(present) < MIN_CASES
         for code in _suspects(present, among if values is waves.baseline else ()):
             if not (few and -9 < code < 99):  # a few ages say little of 77
                 cause = f"That is far outside the rest, in {np.sum(values == code)} case(s)."
                 _stop_at([code], values, waves.origins[name], waves.data, cause)
+
+
+def _numbers(waves: Waves) -> list[tuple[str, Floats]]:
+    declared = [pair for pair in waves.columns.items() if pair[1].dtype != object]
+    return [("baseline", waves.baseline), ("followup", waves.followup), *declared]
 
 
 def _stop_at(codes: list[float], values: Floats, column: Column, data: Data, cause: str) -> None:

@@ -8,6 +8,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -81,15 +82,15 @@ def new(
             and `notebook`, as for `twowave new`, and any key of a plan's `data`, such as `cluster`.
     """
     chosen = {key: options.pop(key) for key in Choices.__struct_fields__ if key in options}
-    chosen["covariates"] = _as_text([covariates] if isinstance(covariates, str) else [*covariates])
-    chosen["by"] = _as_text(by[0] if isinstance(by, list) and len(by) == 1 else by)
+    as_text = partial(_as_text, list(getattr(data, "columns", [])))
+    chosen["covariates"] = as_text([covariates] if isinstance(covariates, str) else [*covariates])
+    chosen["by"] = as_text(by[0] if isinstance(by, list) and len(by) == 1 else by)
     plain = {key: v.item() if isinstance(v, np.generic) else v for key, v in chosen.items()}
     choices = documents.convert(plain, Choices, "The options")
     keys = {"baseline": baseline, "followup": followup, "id": id, **options}
     for key in keys.keys() & {"missing", "keep", "categories", "numbers"}:
         keys[key] = np.atleast_1d(np.array(keys[key], object)).tolist()
-    keys = _as_text(keys)
-    content = None
+    keys, content = as_text(keys), None
     if isinstance(data, pd.DataFrame):
         content, keys = frames.saved(data, keys, choices.declared)
     elif isinstance(data, str | os.PathLike):
@@ -145,12 +146,14 @@ def _write(
     return plan, waves, why
 
 
-def _as_text(value: Any) -> Any:
-    """A plan holds names and codes as text, be they 1984 or -99."""
+def _as_text(columns: list[Any], value: Any) -> Any:
+    """A plan holds names and codes as text, be they 1984, -99 or a pivoted column's tuple."""
+    if isinstance(value, tuple) and value in columns:
+        return str(value)
     if isinstance(value, dict):
-        return {str(key): _as_text(inner) for key, inner in value.items()}
+        return {str(key): _as_text(columns, inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_as_text, value))
+        return [_as_text(columns, inner) for inner in value]
     if np.ndim(value):
         raise Refusal(f"Name each column of the data, not its values in a {type(value).__name__}.")
     return None if value is None else str(value)
