@@ -40,8 +40,8 @@ history:
     secondary contrasts: '["additive − source_form in crps", "raw − additive in absolute_error", "unchanged − additive in absolute_error", "raw − additive in interval_score"]'
 code_sha256:
   notebooks/2_decomposition.ipynb: "fbac2c4a63be65cfe14a26250a21acb1f4b1ae556ab376b046a127894e6fd1b9"
-  lib/twowave/analysis/describe.py: "67fb8f81a65260166d832614a10cc5f1bf66bd48740c42e9793859692a486fd8"
-  lib/twowave/analysis/findings.py: "bbe0573853fb9ff2bf5f405196a79d43233beb6b542cf0babec3ffe2fa373e95"
+  lib/twowave/analysis/describe.py: "aa7ee1961ad366f70a81fbb6c8b54bfcbc981f8f37fe9febb7f81ece41edc830"
+  lib/twowave/analysis/findings.py: "6834b112b2191579f09e8fcb03f42948448afb2b8f96d501f11d6307d3823f34"
   lib/twowave/analysis/forecasting.py: "3e80e8ec97a049223d62c1fe009263603ef39ead851d981ad4a74420a8a5a87d"
   lib/twowave/analysis/run.py: "9b0e1af1bf5c8f05683002c3ef39c6d6e87a4410b3edb20a877edeb46d0f405e"
   lib/twowave/core/arguments.py: "eaeadda89777d900eed4b943a563e60c93caaf3b77e8ba411f96771ddb529083"

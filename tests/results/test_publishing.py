@@ -63,3 +63,10 @@ def test_git_takes_no_private_file_and_a_users_own_rules_stay(tmp_path):
     kinds = [line.split()[-1] for line in git("check-attr", "text", *names, "mine.txt")]
     assert kinds == ["unset", "unset", "unset", "auto"]
     assert len((tmp_path / ".gitignore").read_bytes().splitlines()) == 2
+
+
+def test_a_later_rule_of_the_users_lets_no_private_file_back_in(tmp_path):
+    (tmp_path / ".gitignore").write_text("/audit.csv\n!*.csv\n")
+    for _ in range(2):
+        publish({tmp_path / "audit.csv": b"x\n"}, [tmp_path / "audit.csv"])
+    assert (tmp_path / ".gitignore").read_text() == "/audit.csv\n!*.csv\n/audit.csv\n"

@@ -72,7 +72,8 @@ def _git_rules(
     for file, path, attribute in rules:
         name = os.fsencode(path.relative_to(file.parent).as_posix())
         line = b"/" + re.sub(rb"[\s*\[\\]", b"?", name) + attribute
-        if line not in made[file].splitlines():
+        # A later rule that starts with ! may take ours back.
+        if line not in made[file].rpartition(b"\n!")[2].splitlines():
             ended = made[file][-1:] in (b"", b"\n")
             made[file] += line + b"\n" if ended else b"\n" + line + b"\n"
     return made

@@ -1,13 +1,4 @@
-"""How wide each case's errors are: the s by which a forecast rescales them.
-
-s is the sum of two curves, each relative to its mean. One is the square of a least-squares
-parabola through √|error|, against a column's percentile. The root tames wild errors, and
-percentiles suit any skew and unit. It is drawn in towards flat by 1 - 1 / χ², where χ² is what it
-explains in units of what it leaves, so that an even spread costs little. The other is a straight
-line through |error| against the column itself, which follows a spread far into a long tail.
-
-For a column of categories, s is the square of each category's mean root, drawn in likewise.
-"""
+"""How wide each case's errors are: the s that rescales them. docs/forecasts.md gives its steps."""
 
 from typing import Any
 

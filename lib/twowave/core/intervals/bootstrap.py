@@ -87,7 +87,6 @@ class Bootstrap:
     def widened(self, level: float, smaller_score: Floats, variance: Floats) -> Floats:
         """The ends for held-out scores, whose fitted slope has a noise that resampling misses.
 
-        A slope with t-statistic t gains about score * t² / 2n, and t² varies by a few units.
         `variance` is that of the case differences: clusters count for as many cases as would
         give the same standard error.
         """
@@ -101,11 +100,7 @@ class Bootstrap:
         return self.mean + SIDES * self._halves(level) * few_units(self.units)
 
     def _halves(self, level: float) -> Floats:
-        """The longer of percentile and bootstrap-t, which stops at the most extreme unit.
-
-        A cohort that happens to lack the tail understates both a difference and its spread, so
-        the half that points away from zero is stretched.
-        """
+        """The longer of percentile and bootstrap-t, which stops at the most extreme unit."""
         by_t = -SIDES * _tails(self.t, level)[::-1] * self.error
         by_t = np.minimum(by_t, SIDES * (self.extremes - self.mean))
         halves = np.maximum(by_t, SIDES * (self.percentile(level) - self.mean))

@@ -1,8 +1,6 @@
-"""The default interval where a forecast weights the values that it has seen. It refits once.
+"""The default interval for forecasts that weight the values seen. docs/intervals.md derives it.
 
-Where one forecast is the other with k more terms, its in-sample gain in CRPS is T ≈ c Q. The
-likelihood ratio Q is χ² with noncentrality λ, and the true gain is c (λ - k), so an interval for λ
-gives one for the gain. Any other contrast has the widened interval, stretched for the fit.
+T is the gain on the cases that were fitted, Q the likelihood ratio, and λ its noncentrality.
 """
 
 from dataclasses import replace

@@ -1,15 +1,6 @@
 """How the fit moves a contrast: without one case, and in the interval that sees the fit.
 
-Let the richer of two forecasts fit k more coefficients, each of which costs c in score. Fitted
-and scored on the same cases, it gains T ≈ c χ², with k degrees of freedom and noncentrality λ.
-Its true gain on new cases is c (λ - k), and the leave-one-out mean D is about T - 2 k c. So the
-price of fitting, P = k c, is half of T - D.
-
-Refitting in each resample shows how far T can fall by chance, and that distance shrinks as the
-gain nears zero. Fixed scores cannot show this, which is why they are so slow to name a winner.
-
-T exceeds c λ by c (k - 1) at its median, so the true gain lies about (2 - 1/k) P below T. Long
-tails make P look too small, so we take (3 - 2/k) P, which is the same for one coefficient.
+T is a contrast's gain on the cases that were fitted. docs/intervals.md derives the rule.
 """
 
 from collections.abc import Collection, Mapping
