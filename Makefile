@@ -18,7 +18,8 @@ lab: $(VENV)/.base
 	$(BIN)/jupyter lab notebooks
 
 test: $(VENV)/.dev
-	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+	$(BIN)/python -m compileall -q lib
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

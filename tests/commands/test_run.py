@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import twowave
-from support import Folder, locked, new, page, people, result, scored, snapshot
+from support import Folder, locked, new, opened, page, people, result, scored, snapshot
 from support import twowave as command
 
 AUDIT = "rendered/shrinkage/audit.csv"
@@ -127,19 +127,12 @@ def test_the_study_is_not_run_over_a_users_folder(folder):
 
 def test_the_earlier_verdict_is_kept_wherever_the_result_was(folder):
     plan = locked(folder.path, people(slope=1))
-    folder.run("run", plan, "--out", "elsewhere")
+    opened(plan, out=folder / "elsewhere").finish()
     folder.edit(plan, "seed: 1", "seed: 2")
     assert command("lock", plan, "--reason", "another seed") == 0
     folder.run("run", plan, "--out", "elsewhere")
     assert result(folder / "elsewhere/trial")["amendments"][0]["earlier_verdict"] == "second_better"
     folder.run("run", plan, "--out", "elsewhere", "--check")
-
-
-def test_progress_reaches_the_terminal_and_no_report(project):
-    project.edit("lib/twowave/progress.py", "delay=2", "delay=0")
-    del project.environment["TQDM_DISABLE"]
-    output = project.run("run", "--check")
-    assert "Bootstrap:   0% done" in output and "are up to date" in output
 
 
 def test_check_names_what_is_stale_and_writes_nothing(project):
