@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
@@ -31,3 +32,9 @@ def test_each_group_has_its_own_line():
 def test_series_differ_without_colour():
     styles = marks.styles(["mine", "linear", "raw", *"abcde"]).values()
     assert len({style.dash for style in styles}) == len({style.marker for style in styles}) == 8
+
+
+def test_only_a_long_count_is_written_small():
+    table = pd.DataFrame(np.diag([2457, *[31] * 9])).rename(index=str, columns=str)
+    sizes = [text.get_size() for text in plots.counts(table, ax=Figure().subplots()).texts]
+    assert sizes == [7, *[10] * 9]

@@ -221,3 +221,9 @@ def test_leaving_a_case_out_does_not_make_a_forecast_seem_unreliable():
     run = run_of(X[:100], y)
     assert words(sentences.coverage(run)).count("raw gave") == 0
     assert len(run.diagnostics.reliability["raw"]) == 1
+
+
+@pytest.mark.parametrize(("slope", "warned"), [(0.5, True), (1.78, False)])
+def test_only_a_drift_to_the_middle_is_said_to_need_no_treatment(slope, warned):
+    said = sentences.regression_to_the_mean(run_of(*related(99, slope)))
+    assert ("without any treatment" in said) == warned

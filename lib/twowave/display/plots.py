@@ -77,7 +77,8 @@ def counts(table: pd.DataFrame, *, labels: Labels = PLAIN, ax: Axes | None = Non
     widest = min(190 / len(table), 20 + 60 / len(table.columns))
     ax.scatter(across, up, widest**2 * sizes[across, up] / sizes.max(), color=FAINT, lw=0)
     for x, y in zip(across.tolist(), up.tolist(), strict=True):
-        ax.text(x, y, f"{sizes[x, y]:,}", ha="center", va="center", size=min(10, 62 / len(table)))
+        count = f"{sizes[x, y]:,}"
+        ax.text(x, y, count, ha="center", va="center", size=min(10, 350 / len(table) / len(count)))
     marks.label(ax, labels.baseline, labels.followup)
     upright = sum(map(len, table.index)) + len(table) <= 34
     ax.set_xticks(range(len(table)), [marks.cut(name, 16) for name in table.index])
