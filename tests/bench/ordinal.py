@@ -15,7 +15,7 @@ from sklearn.linear_model import LinearRegression
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 import twowave
-from bench.cohorts import cohorts
+from bench.cohorts import cohorts, unseen
 from bench.timing import heading, row
 from bench.worlds import Scale
 from twowave import Forecast, Linear, Ordinal, Weighted
@@ -98,11 +98,12 @@ def accuracy():
     shown, peers = ["best", "ordinal", "forest", "IDR", "crepes"], ["forest", "IDR", "crepes"]
     heading("CRPS against linear, in %", "cohort", "cases", *shown, "best over the best peer")
     ratios = []
-    for cohort in cohorts():
+    for cohort in [*cohorts(), *unseen()]:
         totals = sum(held_out(cohort, seed) for seed in SEEDS)
         ratios.append([*totals[shown] / totals["linear"], totals["best"] / totals[peers].min()])
         row(cohort.name, f"{len(cohort.frame):,}", *map(percent, ratios[-1]))
-    for name, part in [("all", ratios), ("chosen on", ratios[::2]), ("others", ratios[1::2])]:
+    parts = {"the 18": ratios[:18], "chosen on": ratios[:18:2], "others": ratios[1:18:2]}
+    for name, part in (parts | {"unseen": ratios[18:]}).items():
         row(f"geometric mean, {name}", "", *map(percent, np.exp(np.log(part).mean(axis=0))))
 
 
