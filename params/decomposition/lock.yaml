@@ -60,7 +60,7 @@ code_sha256:
   lib/twowave/core/forecasts/design.py: "8ef40588a57d12f42a8acfd38c090544ca495f374e0bd722c393fd17c322815d"
   lib/twowave/core/forecasts/linear.py: "3eb32fdecab8dd52887dfbc7f6efbc18c19dddcaef02f238c0ccc8d07600cedc"
   lib/twowave/core/forecasts/ordinal.py: "1997d95a36b53a09193ae5399f062ea326783dc3750caad0d89f2742d5cff842"
-  lib/twowave/core/forecasts/supplied.py: "b8973f8fc2b5df4bb0dae37c40fec78ba11fa1ce022f512ba3bf8100d534013e"
+  lib/twowave/core/forecasts/supplied.py: "c21a4358b0388f016090829284e4a9946c4fdbdcff93bf73fb2d91e7f07f1714"
   lib/twowave/core/intervals/bootstrap.py: "6cdb5921cece518f48988f94968918a25373a653dcb3b9ddb5bceca4a467ca7d"
   lib/twowave/core/intervals/comparison.py: "0229da9fcfcbcb6fdafe55b3f6283f9dcb2d37184576e6f0256425d7b7ae8458"
   lib/twowave/core/intervals/contrasts.py: "b0e620432ebe0fe5683cae02725fae5e46eab3ee4dfb792f9d8729248680f059"

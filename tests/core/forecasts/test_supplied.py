@@ -89,3 +89,9 @@ def test_it_is_compared_and_follows_the_log_scale():
 def test_clear_stops(model, columns, cause):
     with pytest.raises(ValueError, match=cause):
         evaluate(X, Y, model, columns=columns)
+
+
+def test_a_forest_on_several_threads_gives_the_digits_of_one():
+    one, several = (RandomForestRegressor(40, n_jobs=jobs) for jobs in (1, 4))
+    first, second = (predict(X[:60], Y[:60], forest, X.repeat(9)) for forest in (one, several))
+    assert first.equals(second)

@@ -62,7 +62,7 @@ class Estimator(Forecast):
         if len(values) == 1:
             return lambda new: Weighted(values, np.ones((len(new), 1)))
         model = self._fitted(cases, labels)
-        return lambda new: Weighted(values, model.predict_proba(self._inputs(new)))
+        return lambda new: Weighted(values, self._asked(model.predict_proba, new))
 
     def _regressor(self, cases: Cases) -> Callable[[Cases], Floats]:
         target = cases.bounds.on_scale(cases.followup)
@@ -70,11 +70,11 @@ class Estimator(Forecast):
         for part in np.unique(parts):
             inside, outside = np.flatnonzero(parts == part), np.flatnonzero(parts != part)
             rest = self._fitted(cases.part(outside), target[outside])
-            errors[inside] -= np.ravel(rest.predict(self._inputs(cases.part(inside))))
+            errors[inside] -= np.ravel(self._asked(rest.predict, cases.part(inside)))
         model = self._fitted(cases, target)
 
         def forecast(new: Cases) -> Floats:
-            values = model.predict(self._inputs(new)).reshape(-1, 1) + errors
+            values = self._asked(model.predict, new).reshape(-1, 1) + errors
             return np.exp(values) - new.bounds.offset if new.bounds.log else values
 
         return forecast
@@ -91,6 +91,12 @@ class Estimator(Forecast):
             return model.fit(self._inputs(cases), target)
         finally:
             np.random.set_state(state)
+
+    def _asked(self, predict: Callable[[Any], Floats], cases: Cases) -> Floats:
+        from joblib import parallel_config
+
+        with parallel_config("sequential"):  # threads would add up a forest's trees in any order
+            return predict(self._inputs(cases))
 
     def _inputs(self, cases: Cases) -> Any:
         return cases.frame if self.by_name else cases.features
