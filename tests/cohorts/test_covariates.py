@@ -22,8 +22,9 @@ def test_a_stray_word_makes_no_category(files):
     assert files.follow(table, which=1, columns=["age"]).columns["age"][1] == "30"
 
 
-def test_respelt_categories(files):
-    table = files.wide.assign(arm=["Drug", *["drug"] * 13])
+@pytest.mark.parametrize("respelt", ["Drug", "drug."])
+def test_respelt_categories(files, respelt):
+    table = files.wide.assign(arm=[respelt, *["drug"] * 13])
     assert "the same category?" in files.refusal(table, columns=["arm"])
     accents = files.read(files.wide.assign(arm=["\u00e9", "e\u0301"] * 7), columns=["arm"])
     assert len(set(accents.columns["arm"])) == 1

@@ -96,10 +96,10 @@ def some(labels: Sequence[str], most: int) -> str:
 
 
 def require_one_spelling(labels: list[str], what: str, where: Where) -> None:
-    """Stop at two labels that differ only in letter case, spacing or idle zeros."""
+    """Stop at two labels that differ only in case, spacing, idle zeros or a final full stop."""
     first: dict[str, str] = {}
     for label in dict.fromkeys(labels):
-        plain = re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", key(label))
+        plain = re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", key(label).removesuffix("."))
         if first.setdefault(plain, label) != label:
             question = f"are {first[plain]!r} and {label!r} the same {what}?"
             place = where(labels.index(label))
