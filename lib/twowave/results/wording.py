@@ -64,7 +64,7 @@ def change(key: str, old: Any, new: Any) -> str:
     if key == "primary contrast":
         return f"The primary contrast was {_contrast(old)}, and is now {_contrast(new)}."
     if key != "secondary contrasts":
-        return f"{key} was {_setting(old)}, and is now {_setting(new)}."
+        return f"The plan's {key} was {_setting(old)}, and is now {_setting(new)}."
     sides = {"added": (new or [], old or []), "dropped": (old or [], new or [])}
     moved = {how: [_contrast(c) for c in a if c not in b] for how, (a, b) in sides.items()}
     said = [
