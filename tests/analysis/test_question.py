@@ -1,9 +1,12 @@
 """A report opens with the answer to the question that its primary contrast asks."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from support import edit, locked, new, opened, people, related, run_of, twowave, words
+from twowave.core import Stored
 from twowave.display import panels, paper
 from twowave.plans.plan import Contrast, Named
 from twowave.results import wording
@@ -100,3 +103,16 @@ def test_the_sensitivity_page_repeats_the_reports_question_and_conclusion():
     said = words(page.prose("summary")(run, page.finish(run), []))
     assert "Which forecasts post better: additive or linear?" in said
     assert run.result.conclusion in said and "equally good" not in said
+
+
+def test_the_sensitivity_pages_question_needs_no_model_of_the_notebooks():
+    plan = {
+        "forecasts": ["raw", "linear", Named("mine", custom=True)],
+        "contrasts": [Contrast("raw", "linear", role="primary")],
+        "notebook": "report.ipynb",
+        "validation": {"file": "later.csv"},
+    }
+    earlier, later = (run_of(*related(60, 1, seed), **plan) for seed in (1, 2))
+    stored = Stored("mine", "is mine", later.evaluation.table(later.forecasts["linear"]))
+    run = replace(later, forecasts=later.forecasts | {"mine": stored}, development=earlier)
+    assert page.finish(run).question == "Does knowing pre help to forecast post?"

@@ -131,8 +131,14 @@ class Diagnostics:
             "people_in_both": len(both) if named else None,
             "development_flow": asdict(earlier.cohort.flow),
             "drift": drift,
-            "columns": getattr(run.plan, "validation", {}).get("columns", {}),
+            "columns": self.sources,
         }
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """For a validation cohort, the column that each declared one is read from, if another."""
+        second = getattr(self.run.plan, "validation", None) if self.run.development else None
+        return second.get("columns", {}) if second else {}
 
     @property
     def own_folds(self) -> dict[str, int]:

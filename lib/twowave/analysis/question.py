@@ -54,7 +54,7 @@ def adds_baseline(pair: Pair) -> Forecast | None:
 
 def _asks(run: "Run") -> str:
     if informed := adds_baseline(run.pair()):
-        sources = run.diagnostics.validation["columns"] if run.development else {}
+        sources = run.diagnostics.sources
         return wording.question(run.plan.labels, [sources.get(k, k) for k in informed.allows_for])
     first, second = (wording.label(forecast.name) for forecast in run.pair().both)
     return f"Which forecasts {run.plan.labels.followup} better: {first} or {second}?"
