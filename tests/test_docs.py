@@ -69,7 +69,8 @@ def test_a_trial(tmp_path):
     follow("docs/trial.md", tmp_path)
     top = words(page(tmp_path / "gums/rendered/gums").split("</header>")[0])
     assert "Yes, knowing BL.PD.avg helps" in top and "amended after a result" in top
-    assert "90% intervals.” The plan's confidence was “0.95”, and is now “0.9”. This came" in top
+    changed = "The plan's confidence was “0.95”, and is now “0.9”."
+    assert f"90% intervals.” {changed} This came after" in top
     assert (tmp_path / "gums/statement.md").exists()
 
 

@@ -26,10 +26,9 @@ def test_prose_outputs_metadata_and_line_ends_are_free_to_change(project):
         (project / name).write_bytes((project / name).read_bytes().replace(b"\n", b"\r\n"))
     project.edit(SCORES, "def crps(", "# A comment.\n\n\ndef crps(")
     project.edit(SCORES, "Lower is better.", "Less is better.")
-    shutil.rmtree(project / "rendered/sensitivity")
-    project.run("run", PLAN)
-    old, new = (page(out / "shrinkage").splitlines() for out in (RENDERED, project / "rendered"))
-    changed = [line for line in new if line not in old and "sensitivity page" not in line]
+    project.run("run", "--out", "fresh")
+    old, new = (page(out / "shrinkage").splitlines() for out in (RENDERED, project / "fresh"))
+    changed = [line for line, before in zip(new, old, strict=True) if line != before]
     assert len(changed) == 1 and "One more sentence." in changed[0]
 
 

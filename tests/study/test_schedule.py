@@ -118,7 +118,9 @@ def test_a_plan_runs_after_the_one_it_needs_and_other_resamples_are_marked(proje
     assert "This is not the locked run" in page(project / "other/shrinkage")
 
 
-@pytest.mark.parametrize("notebook", ["1_persistence", "3_shrinkage", "sensitivity"])
+@pytest.mark.parametrize(
+    "notebook", ["1_persistence", "2_decomposition", "3_shrinkage", "sensitivity"]
+)
 def test_run_all_needs_no_parameters_and_writes_nothing(project, notebook):
     shutil.rmtree(project / "rendered/persistence")
     before = snapshot(project.path)
@@ -144,8 +146,8 @@ def test_a_wheel_runs_the_study_outside_the_checkout(tmp_path, folder):
     shutil.unpack_archive(next((tmp_path / "dist").glob("*.whl")), tmp_path / "site", "zip")
     folder.environment["PYTHONPATH"] = f"site:{sysconfig.get_path('purelib')}"
     installed = snapshot(tmp_path / "site")
-    plans = [f"site/twowave/bundled/params/{plan}/plan.yaml" for plan in PLANS]
-    folder.run("run", *plans, "--sensitivity")
+    folder.run("run", "site/twowave/bundled/params/shrinkage/plan.yaml")
+    folder.run("run")
     assert snapshot(tmp_path / "rendered") == snapshot(RENDERED)
     assert snapshot(tmp_path / "site") == installed
 
