@@ -27,3 +27,15 @@ def test_the_reliability_caption_names_its_event(shown, values, event):
     run = run_of(*np.random.default_rng(0).integers(values, size=(2, 60)))
     figures.reliability(run)
     assert f"probability of a follow-up {event}, against" in words(shown[0])
+
+
+def test_a_users_own_drawing_keeps_its_height_and_loses_no_label(shown):
+    with canvas.figure("own", "exploratory", "A caption.", height=1.5) as ax:
+        dots = ax.scatter([0, 1], [0, 1], c=[0, 1e4], label="dots")
+        ax.set_yticks([0, 1], ["W" * 12, "w"])
+        ax.set(title="A title", xlabel="Two\nlines")
+        ax.legend()
+        ax.figure.colorbar(dots, label="A bar")
+    drawn, size = ax.figure.get_tightbbox(), ax.figure.get_size_inches()
+    assert (drawn.min >= 0).all() and (drawn.max <= size).all()
+    assert ax.get_position().height * size[1] == pytest.approx(1.5, rel=0.02)

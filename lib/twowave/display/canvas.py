@@ -5,53 +5,34 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
 from markupsafe import Markup
+from matplotlib import style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from twowave.display import marks
 from twowave.display.text import badge, lines, show
 
-INK = "#333333"
-# Inches. A phone shows the figure 343 px wide, which makes this type 11.4 px.
-WIDTH, RIGHT, TYPE = 4.4, 0.24, 10.5
-GAP, LINE, TICK, DIGIT = 0.12, 0.2, 0.2, 0.1
-
-STYLE: dict[Any, Any] = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "twowave",
-    "font.family": "DejaVu Sans",
-    "font.size": TYPE,
-    "text.parse_math": False,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.titlesize": TYPE,
-    "axes.titlelocation": "left",
-    "axes.titley": 1.0,
-    "axes.formatter.limits": (-4, 5),
-    "legend.frameon": False,
-    **dict.fromkeys(["text.color", "axes.labelcolor", "axes.edgecolor"], INK),
-    **dict.fromkeys(["xtick.color", "ytick.color"], INK),
-}
+STYLE = Path(__file__).with_name("page.mplstyle")
+WIDTH, ROOM = 4.4, 2  # inches: a figure's width, and more than a panel's labels can take
 
 
 @contextmanager
 def canvas(heights: Sequence[float]) -> Iterator[list[Axes]]:
     """Panels one above another, in the house style whatever the user's matplotlibrc says."""
-    with mpl.rc_context(), warnings.catch_warnings():
+    with style.context(STYLE, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # the browser draws the text, with its own fonts
-        mpl.rcdefaults()
-        mpl.rcParams.update(STYLE)
-        drawing = Figure(figsize=(WIDTH, 1))
-        yield [drawing.add_axes((0, 0, 1, height)) for height in heights]
+        drawing = FigureCanvasSVG(Figure((WIDTH, sum(heights) + ROOM * len(heights)), 72)).figure
+        yield list(drawing.subplots(len(heights), squeeze=False, height_ratios=heights).flat)
 
 
 @contextmanager
 def panels(
-    name: str, role: str, caption: str, *, alt: str, heights: Sequence[float]
+    name: str, role: str, caption: str, alt: str, heights: Sequence[float]
 ) -> Iterator[list[Axes]]:
     """Yield axes to draw on, then display them as one captioned figure."""
     with canvas(heights) as axes:
@@ -63,60 +44,29 @@ def panels(
 
 @contextmanager
 def figure(
-    name: str, role: str, caption: str, *, alt: str = "", height: float = 2.4
+    name: str, role: str, caption: str, alt: str = "", height: float = 2.4
 ) -> Iterator[Axes]:
     """An ordinary matplotlib `ax`, which becomes a captioned figure and the file `name`.svg."""
-    with panels(name, role, caption, alt=alt or caption, heights=[height]) as (ax,):
+    with panels(name, role, caption, alt or caption, [height]) as (ax,):
         yield ax
 
 
-def _lay_out(drawing: Any) -> None:
-    """Fit the margins to the labels and legends, without the extra draw of a layout engine."""
-    axes = drawing.axes
-    ticks = [ax.yaxis.get_major_formatter().format_ticks(list(ax.get_yticks())) for ax in axes]
-    longest = max((len(label) for labels in ticks for label in labels), default=0)
-    left = LINE * max(_lines(ax.get_ylabel()) for ax in axes) + TICK + DIGIT * longest
-    tops, total = [], 0.0
-    for ax in axes:
-        rows = 0
+def _lay_out(drawing: Any, grid: Any) -> None:
+    """Fit the margins to the labels, and then the figure's height to its panels and margins."""
+    for ax in drawing.axes:
         if ax.get_legend():
             marks.legend(ax)  # whoever made it, it goes where there is room
-            names = [text.get_text() for text in ax.get_legend().texts]
-            rows = -(-len(names) // marks.legend_columns(names))
-        total += GAP + LINE * 1.15 * rows + _heading(ax)
-        tops.append(total)
-        total += ax.get_position().height + _under(ax) + GAP
-    drawing.set_size_inches(WIDTH, total)
-    for ax, top in zip(axes, tops, strict=True):
-        height = ax.get_position().height
-        ax.set_position(
-            (left / WIDTH, 1 - (top + height) / total, 1 - (left + RIGHT) / WIDTH, height / total)
-        )
-        if legend := ax.get_legend():
-            legend.set_bbox_to_anchor((1, 1 + _heading(ax) / height))
-
-
-def _under(ax: Axes) -> float:
-    """The room for a panel's ticks, which may stand on end, and its label."""
-    turned = ax.xaxis.get_tick_params().get("rotation")
-    longest = max(len(tick.get_text()) for tick in ax.get_xticklabels()) if turned else 0
-    return TICK + 0.8 * DIGIT * longest + LINE * _lines(ax.get_xlabel())
-
-
-def _heading(ax: Axes) -> float:
-    """The room over a panel for its title, or for the power of ten of its ticks."""
-    return LINE * max(
-        _lines(ax.get_title("left")), bool(ax.yaxis.get_major_formatter().get_offset())
-    )
-
-
-def _lines(text: str) -> int:
-    return len(text.splitlines())
+    drawing.tight_layout(pad=0.8, h_pad=1.3)
+    bottoms, tops, _, _ = grid.get_grid_positions(drawing)
+    margins = drawing.get_figheight() * (1 - sum(tops - bottoms))
+    drawing.set_figheight(sum(grid.get_height_ratios()) + margins)
+    drawing.tight_layout(pad=0.8, h_pad=1.3)
 
 
 def svg(ax: Axes, name: str, alt: str) -> Markup:
     """The whole figure around `ax`, with ids that begin with `name` and so are its own."""
-    _lay_out(ax.figure)
+    grid = ax.get_subplotspec().get_topmost_subplotspec().get_gridspec()  # type: ignore[union-attr]
+    _lay_out(ax.figure, grid)
     buffer = io.StringIO()
     ax.figure.savefig(buffer, format="svg", metadata={"Date": None})  # type: ignore[union-attr]
     drawn = buffer.getvalue()

@@ -1,7 +1,7 @@
 """What all plots share: colours, axes, and marks that stay small for any number of cases."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,13 +74,15 @@ def legend(ax: Axes) -> None:
     """Above the plot, where it can hide nothing."""
     handles, names = ax.get_legend_handles_labels()
     names = [cut(name.strip(), 36) for name in names]
+    abreast = max(46 // (max(map(len, names), default=0) + 5), 1)
+    headed = ax.get_title("left") or ax.yaxis.get_major_formatter().get_offset()
     found = ax.legend(
         handles,
         names,
         loc="lower right",
         bbox_to_anchor=(1, 1),
-        ncols=legend_columns(names),
-        borderaxespad=0,
+        ncols=abreast,
+        borderaxespad=1.4 if headed else 0,
         borderpad=0.2,
         columnspacing=0.8,
         handlelength=1.8,
@@ -90,11 +92,6 @@ def legend(ax: Axes) -> None:
     )
     for text in found.texts:
         text.set_parse_math(False)
-
-
-def legend_columns(labels: Sequence[str]) -> int:
-    """How many entries fit side by side."""
-    return min(max(46 // (max(map(len, labels), default=0) + 5), 1), len(labels) or 1)
 
 
 def overlap(x: Floats, y: Floats) -> bool:
