@@ -1,5 +1,7 @@
 """The figures of the sensitivity page, besides the two that its notebook draws."""
 
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,24 +12,20 @@ from twowave.analysis.run import Run
 from twowave.display import figures, marks
 from twowave.display.canvas import figure, panels
 from twowave.display.marks import DARK, FAINT, NEUTRAL
-from twowave.display.text import number, with_unit
+from twowave.display.text import with_unit
 from twowave.results.wording import SCORES, capital, contrast, label, third
 from twowave.sensitivity.sizing import TARGET
 from twowave.sensitivity.verdicts import Dropped
 
 ROLE, MOST_DROPPED = "exploratory", 8
+words = partial(figures.words, template=Path(__file__).with_suffix(".html.j2"))
 
 
 def dropped(run: Run, found: Dropped, unit: str) -> None:
     mean, means = run.primary.mean, found.means[:MOST_DROPPED]
     names = [run.case_name(case).removeprefix("audit ") for case in found.cases[:MOST_DROPPED]]
-    which = "clusters, named by their first cases" if unit == "cluster" else "cases"
-    caption = (
-        f"The primary difference without each of the most influential {which}. The longer the "
-        f"stem from the value with all of them, {number(mean)}, the more that one {unit} matters."
-    )
-    alt = f"Dot plot. Without {names[0]} the mean moves furthest, to {number(means[0])}."
-    with figure(f"{unit}-influence", ROLE, caption, alt=alt, height=0.22 * len(names) + 0.1) as ax:
+    said, height = words("dropped", unit, mean, names[0], means[0]), 0.22 * len(names) + 0.1
+    with figure(f"{unit}-influence", ROLE, *said, height) as ax:
         ax.axvline(mean, color=NEUTRAL, lw=1)
         for row, without in enumerate(means):
             marks.interval(ax, row, without, mean, without, color=DARK, lw=1.2)
@@ -37,9 +35,7 @@ def dropped(run: Run, found: Dropped, unit: str) -> None:
 
 
 def seeds(run: Run, found: dict[str, Any]) -> None:
-    caption = "The primary interval under the plan's seed (thick) and others (thin), and zero."
-    alt = f"{found['seeds']} intervals, of which {found['same_verdict']} give the same verdict."
-    with figure("seeds", ROLE, caption, alt=alt, height=1.6) as ax:
+    with figure("seeds", ROLE, *words("seeds", found), height=1.6) as ax:
         ends = np.array(found["ends"])
         ax.hlines(np.linspace(0.1, 1, len(ends)), ends[:, 0], ends[:, 1], color=NEUTRAL, lw=0.9)
         marks.interval(ax, 0, run.primary.mean, run.primary.low, run.primary.high, color=DARK, lw=3)
@@ -54,13 +50,7 @@ def ranks(run: Run, methods: dict[str, Any]) -> None:
     for name, method in methods.items():
         for part, shares in method["pit_by_third"].items():
             groups.setdefault(capital(third(part)), {})[name] = shares
-    caption = (
-        "In which fifth of its own forecast each follow-up fell. A level line means calibration. "
-        "A rise on the left means forecasts that are too high; on the right, too low; at both "
-        "ends, too narrow."
-    )
-    alt = "The share of follow-ups in each fifth of their forecast, by baseline."
-    with panels("ranks", ROLE, caption, alt=alt, heights=[0.85] * len(groups)) as axes:
+    with panels("ranks", ROLE, *words("ranks"), heights=[0.85] * len(groups)) as axes:
         for ax, (title, group) in zip(axes, groups.items(), strict=True):
             ax.sharey(axes[0])
             ax.axhline(0.2, color=DARK, lw=0.8)
@@ -75,9 +65,7 @@ def ranks(run: Run, methods: dict[str, Any]) -> None:
 
 
 def coverage(run: Run, found: dict[str, Any]) -> None:
-    caption = "Coverage less the stated level. Below zero, intervals promise more than they give."
-    alt = "Line plot of observed minus stated coverage at each level, for each forecast."
-    with figure("coverage", ROLE, caption, alt=alt, height=1.6) as ax:
+    with figure("coverage", ROLE, *words("coverage"), height=1.6) as ax:
         levels = found["levels"]
         ax.axhline(0, color=DARK, lw=0.8)
         for name, method in found["methods"].items():
@@ -89,9 +77,7 @@ def coverage(run: Run, found: dict[str, Any]) -> None:
 
 def simultaneous(run: Run, found: dict[str, Any]) -> None:
     groups = figures.by_score(found["contrasts"])
-    caption = "A contrast survives if its joint interval (thin), like its own, clears zero."
-    alt = "The plan's contrasts, each with its own interval and its simultaneous interval."
-    with panels("together", ROLE, caption, alt=alt, heights=figures.row_heights(groups)) as axes:
+    with panels("together", ROLE, *words("together"), figures.row_heights(groups)) as axes:
         for ax, group in zip(axes, groups, strict=True):
             ax.axvline(0, color=DARK, lw=0.8)
             for row, c in enumerate(group):
@@ -104,13 +90,7 @@ def simultaneous(run: Run, found: dict[str, Any]) -> None:
 def power(run: Run, found: dict[str, Any]) -> None:
     curve = found["curve"]
     sizes, low, middle, high = ([p[k] for p in curve] for k in ("units", "low", "power", "high"))
-    caption = (
-        f"How often a new study would name {label(found['leader'])} as better, by its size. The "
-        "curve is fitted to the simulated studies, and meets the level line at 80% power. At each "
-        "size, the band spans the powers that this cohort leaves open."
-    )
-    alt = "Power: " + ", ".join(f"{p['power']:.0%} at {p['units']:,}" for p in curve[::2]) + "."
-    with figure("power", ROLE, caption, alt=alt, height=1.9) as ax:
+    with figure("power", ROLE, *words("power", found), height=1.9) as ax:
         ax.fill_between(np.log2(sizes), low, high, color=FAINT, lw=0)
         ax.axhline(TARGET, color=NEUTRAL, lw=0.8)
         ax.plot(np.log2(sizes), middle, color=DARK, lw=2)
