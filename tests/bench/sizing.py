@@ -14,11 +14,11 @@ from scipy.special import ndtr, ndtri
 import twowave
 from bench.cohorts import cohorts
 from bench.timing import heading, row
+from twowave.core import Rule
 from twowave.core.bounds import Bounds
 from twowave.core.cases import gather
 from twowave.core.evaluation import Evaluation
 from twowave.core.forecasts.ordinal import PILE
-from twowave.core.intervals.contrasts import Rule
 from twowave.core.intervals.refitting import Pair
 from twowave.core.scores import FEW_VALUES
 from twowave.limits import MIN_CASES

@@ -13,9 +13,9 @@ import numpy as np
 from bench.timing import heading, row
 from bench.worlds import Scale, World
 from twowave import Linear
+from twowave.core import Contrasts, Rule
 from twowave.core.cases import gather
 from twowave.core.evaluation import Evaluation
-from twowave.core.intervals.contrasts import Contrasts, Rule
 from twowave.core.intervals.refitting import Pair
 
 COHORTS, RESAMPLES, SEED = 1000, 999, 2027

@@ -7,9 +7,9 @@ from typing import get_type_hints
 import msgspec
 
 from twowave.cohorts.cohort import Cohort
-from twowave.core import KINDS, Bounds, Cases, Forecast, gather
+from twowave.core import KINDS, Bounds, Cases, Forecast, Pair, gather
 from twowave.core.forecasts.supplied import Custom
-from twowave.errors import Refusal, listing, suggest
+from twowave.errors import Refusal, suggest
 from twowave.plans import documents
 from twowave.plans.plan import Named, Plan
 
@@ -24,12 +24,8 @@ def forecasts(plan: Plan, given: Mapping[str, Forecast] | None = None) -> dict[s
         name: known[name] if name in known else _built(plan, entry)
         for name, entry in zip(plan.names, plan.forecasts, strict=True)
     }
-    for contrast in plan.contrasts:
-        for name in (contrast.first, contrast.second):
-            if contrast.score not in found[name].scores:
-                raise Refusal(
-                    f"{name} has no {contrast.score}, only {listing(found[name].scores)}."
-                )
+    for c in plan.contrasts:
+        Pair(found[c.first], found[c.second], c.score)  # which refuses a score that either lacks
     return found
 
 

@@ -8,8 +8,8 @@ from .evaluation import Evaluation as Evaluation
 from .forecasts import KINDS as KINDS
 from .forecasts.supplied import Stored as Stored
 from .intervals.comparison import Comparison as Comparison
+from .intervals.comparison import Rule as Rule
 from .intervals.contrasts import Contrasts as Contrasts
-from .intervals.contrasts import Rule as Rule
 from .intervals.refitting import Pair as Pair
 from .protocol import Estimate as Estimate
 from .protocol import Forecast as Forecast

@@ -16,15 +16,10 @@ TASK_BLOCKS = 8
 MOST_TASKS = 2000
 ROUND = 100  # tasks between two updates of the progress bar
 
+Work = Callable[[Indices], Floats]
 
-def by_rows(
-    work: Callable[[Indices], Floats],
-    rows: int,
-    columns: int,
-    description: str,
-    *,
-    local: bool = False,
-) -> Floats:
+
+def by_rows(work: Work, rows: int, columns: int, description: str, local: bool = False) -> Floats:
     """`work` on each block of range(rows), joined along the last axis.
 
     The blocks are the same however many workers share them, and so are the results. `local`
@@ -41,19 +36,12 @@ def by_rows(
     import joblib  # slow to load, and small cohorts never need it
 
     _, configured = joblib.parallel.get_active_backend()
-    tasks = [
-        joblib.delayed(_task)(work, blocks[start : start + share])
-        for start in range(0, len(blocks), share)
-    ]
+    task = joblib.delayed(_task)
+    tasks = [task(work, blocks[start : start + share]) for start in range(0, len(blocks), share)]
     parts = []
-    with (
-        one_blas_thread(),
-        joblib.Parallel(configured or -1, prefer="threads") as parallel,
-        progress(len(tasks), description) as bar,
-    ):
-        for start in range(0, len(tasks), ROUND):
+    with one_blas_thread(), joblib.Parallel(configured or -1, prefer="threads") as parallel:
+        for start in progress(range(0, len(tasks), ROUND), description):
             parts += parallel(tasks[start : start + ROUND])
-            bar.update(len(parts) - bar.n)
     return np.concatenate(parts, axis=-1)
 
 
@@ -67,7 +55,7 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _task(work: Callable[[Indices], Floats], blocks: list[Indices]) -> Floats:
+def _task(work: Work, blocks: list[Indices]) -> Floats:
     # glibc returns freed memory to the system, block after block, until it has seen one larger
     # allocation come and go. The page faults would otherwise cost more than the arithmetic.
     np.empty(30_000_000, np.uint8)

@@ -26,10 +26,10 @@ class Cases:
     rows: Indices  # where each stands in the whole cohort
     columns: Mapping[str, Column] = field(default_factory=dict)
     clusters: Indices | None = None  # resampled whole
-    folds: Indices | None = None  # cases with one number are held out together
-    axes: Any = None  # the pandas index that the cases came with, for other columns to match
     shifted: bool = False  # whether a fold's forecasts may be one array of errors, shifted
     seed: int = 0  # the plan's, for whatever a forecast draws at random
+    folds: Indices | None = None  # cases with one number are held out together
+    axes: Any = None  # the pandas index that the cases came with, for other columns to match
 
     def __len__(self) -> int:
         return len(self.baseline)
@@ -70,9 +70,7 @@ class Cases:
         columns = {name: values[kept] for name, values in self.columns.items()}
         clusters = None if self.clusters is None else self.clusters[kept]
         x, y, rows = self.baseline[kept], self.followup[kept], self.rows[kept]
-        return Cases(
-            x, y, self.bounds, rows, columns, clusters, None, None, self.shifted, self.seed
-        )
+        return Cases(x, y, self.bounds, rows, columns, clusters, self.shifted, self.seed)
 
     def hidden(self) -> "Cases":
         """As a forecast may see them."""
@@ -88,9 +86,8 @@ class Cases:
             if isinstance(known, pd.Categorical):
                 given = pd.Categorical(values)
                 if unseen := given.categories.difference(known.categories, sort=False).tolist():
-                    raise Refusal(
-                        f"{name!r} has the category {unseen[0]!r}, which no fitted case has."
-                    )
+                    fault = f"{name!r} has the category {unseen[0]!r}"
+                    raise Refusal(f"{fault}, which no fitted case has.")
                 values = given.set_categories(known.categories)
             elif isinstance(values, pd.Categorical):
                 raise Refusal(f"{name!r} holds numbers in the fitted cases, but not in the new.")
@@ -122,7 +119,7 @@ def gather(
     together = codes if hold_out == "cluster" else None
     named, axes = as_columns(columns, baseline, len(x)), getattr(baseline, "axes", None)
     rows, shifted = np.arange(len(x)), folds is not None
-    cases = Cases(x, y, bounds, rows, named, codes, together, axes, shifted, whole(seed, "seed"))
+    cases = Cases(x, y, bounds, rows, named, codes, shifted, whole(seed, "seed"), together, axes)
     return cases if folds is None else cases.in_folds(folds)
 
 

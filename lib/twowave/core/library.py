@@ -12,8 +12,8 @@ from twowave.core.bounds import Bounds
 from twowave.core.cases import Cases, as_columns, gather
 from twowave.core.evaluation import Evaluation, predictions
 from twowave.core.forecasts import resolve
-from twowave.core.intervals.comparison import Comparison
-from twowave.core.intervals.contrasts import Contrasts, Rule
+from twowave.core.intervals.comparison import Comparison, Rule
+from twowave.core.intervals.contrasts import Contrasts
 from twowave.core.intervals.refitting import Pair
 from twowave.core.protocol import Forecast
 from twowave.errors import Refusal, suggest

@@ -40,12 +40,12 @@ class Fitted:
 
     def measured(self, new: Cases, measure: Measure) -> Floats:
         """`measure` for every new case, a block at a time."""
-        work = partial(self._measure_block, new, measure)
-        return by_rows(work, len(new), self.width, "Forecasts", local=isinstance(self, _Checked))
 
-    def _measure_block(self, new: Cases, measure: Measure, rows: Indices) -> Floats:
-        block = new if len(rows) == len(new) else new.part(rows)
-        return measure(self.distributions(block.hidden()), block.followup)
+        def work(rows: Indices) -> Floats:
+            block = new if len(rows) == len(new) else new.part(rows)
+            return measure(self.distributions(block.hidden()), block.followup)
+
+        return by_rows(work, len(new), self.width, "Forecasts", local=isinstance(self, _Checked))
 
 
 class Refit(Protocol):
@@ -185,17 +185,13 @@ def by_folds(
 ) -> list[Floats]:
     """`measure` for the cases in `rows`, or for all, each forecast without its own fold."""
     rows = np.arange(len(cases)) if rows is None else rows
-    fold, places, parts = cases.fold, [], []
+    fold, parts = cases.fold, []
     wanted = fold[rows]
-    with progress(len(rows), "Forecasts") as bar:
-        for number in np.unique(wanted):
-            among, outside = np.flatnonzero(wanted == number), np.flatnonzero(fold != number)
-            model = fitted(forecast, cases.part(outside))
-            parts.append(model.measured(cases.part(rows[among]), measure))
-            places.append(among)
-            bar.update(len(among))
+    for number in progress(np.unique(wanted), "Forecasts"):
+        model = fitted(forecast, cases.part(np.flatnonzero(fold != number)))
+        parts.append(model.measured(cases.part(rows[wanted == number]), measure))
     found = np.empty((len(parts[0]), len(rows)))
-    found[:, np.concatenate(places)] = np.concatenate(parts, axis=1)
+    found[:, wanted.argsort(kind="stable")] = np.concatenate(parts, axis=1)
     return list(found)
 
 
@@ -212,9 +208,8 @@ class _Checked(Fitted):
         weights = self._rows(found.weights, "weights", len(new))
         values = numbers(found.values, f"The values of {self.name}", dimensions=(1, 2))
         if np.atleast_2d(values).shape not in (weights.shape, (1, weights.shape[1])):
-            raise Refusal(
-                f"{self.name} gave values of shape {values.shape} for weights of {weights.shape}."
-            )
+            shapes = f"values of shape {values.shape} for weights of {weights.shape}"
+            raise Refusal(f"{self.name} gave {shapes}.")
         weights = usable_weights(weights, f"Each case's weights from {self.name}")
         return Weighted(new.bounds.clip(values.copy()), weights)
 

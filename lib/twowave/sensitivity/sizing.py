@@ -150,7 +150,7 @@ def _search(studies: Studies, z: float, effort: int) -> tuple[float, float, floa
     hurdles = z * np.geomspace(0.7, 5, 25)
     belief = -((logs - guess) ** 2) / 2 - (np.log(hurdles / (1.25 * z)) / 0.4) ** 2 / 2
     largest = max(np.clip(pilot * width, *LARGEST) / width, 2 * studies.fewest)
-    with progress(WORK * effort, "Sample size") as bar:
+    with progress(total=WORK * effort, desc="Sample size") as bar:
         for turn in range(1, ROUNDS[1] * effort + 1):
             beside = 1.15 if turn % 2 else 0.75  # two sizes show how steeply power rises
             units = round(np.clip(np.exp(guess) * beside, studies.fewest, largest))

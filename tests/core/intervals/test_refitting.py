@@ -9,11 +9,11 @@ import definitions
 from bench import verdicts
 from bench.worlds import World
 from twowave import Linear, compare, contrast, evaluate
+from twowave.core import Contrasts, Rule
 from twowave.core.bounds import Bounds
 from twowave.core.cases import gather
 from twowave.core.evaluation import Evaluation
 from twowave.core.intervals import refitting
-from twowave.core.intervals.contrasts import Contrasts, Rule
 from twowave.core.intervals.refitting import Pair
 
 

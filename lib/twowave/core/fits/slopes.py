@@ -99,9 +99,8 @@ def _without(x: Floats, y: Floats, xx: Floats | float, xy: Floats | float, n: in
 def slopes_without_units(x: Floats, y: Floats, units: Indices) -> Floats:
     """For each cluster, the slope fitted to all the others."""
     x, y = x - x.mean(), y - y.mean()
-    n, sx, sy, xx, xy = (
-        term.sum() - np.bincount(units, term) for term in (np.ones_like(x), x, y, x * x, x * y)
-    )
+    terms = np.ones_like(x), x, y, x * x, x * y
+    n, sx, sy, xx, xy = (term.sum() - np.bincount(units, term) for term in terms)
     spread = n * xx - sx * sx
     lost = spread <= 1e-9 * len(x) * (x @ x)  # the rest are equal, or all but lost in rounding
     without = np.divide(n * xy - sx * sy, spread, out=np.zeros(len(n)), where=~lost)

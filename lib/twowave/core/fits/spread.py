@@ -41,9 +41,7 @@ class Spread:
         curve += 1
         np.square(np.maximum(curve, LEAST, out=curve), out=curve)
         if self.levels is not None:
-            values = (
-                self.levels[self.codes] if new is None else np.append(self.levels[self.codes], new)
-            )
+            values = np.append(self.levels[self.codes], [] if new is None else new)
             curve += _line(values[None], sizes, weights)
         return curve
 

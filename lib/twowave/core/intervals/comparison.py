@@ -15,6 +15,18 @@ from twowave.errors import Refusal
 RELATIVE_TIE = 1e-10
 CAUTION, SUREST = 0.25, 0.49
 
+ScorePairs = Sequence[tuple[ArrayLike, ArrayLike]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    seed: int
+    resamples: int
+    interval: str = "refitted"
+    confidence: float = 0.95
+    groups: int | None = None  # resample this many random groups, where the units are more
+    tie: float | None = None
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -111,11 +123,12 @@ def compare(
     >>> compare([3, 4, 5] * 10, [1, 2, 2] * 10, seed=1).verdict
     'second_better'
     """
-    return PairedScores([(first, second)], seed, resamples, interval, clusters, tie).at(level)[0]
+    rule = Rule(seed, resamples, interval, tie=tie)
+    return PairedScores([(first, second)], rule, clusters).at(level)[0]
 
 
 def compare_many(
-    pairs: Sequence[tuple[ArrayLike, ArrayLike]],
+    pairs: ScorePairs,
     *,
     seed: int,
     resamples: int = 20_000,
@@ -125,21 +138,14 @@ def compare_many(
     tie: float | None = None,
 ) -> list[Comparison]:
     """`compare` for each (first, second), with the same answers, drawing the resamples once."""
-    return PairedScores(pairs, seed, resamples, interval, clusters, tie).at(level)
+    return PairedScores(pairs, Rule(seed, resamples, interval, tie=tie), clusters).at(level)
 
 
 class PairedScores:
     """The case differences of several contrasts, a row each, resampled together."""
 
-    def __init__(
-        self,
-        pairs: Sequence[tuple[ArrayLike, ArrayLike]],
-        seed: int,
-        resamples: int,
-        interval: str,
-        clusters: ArrayLike | None,
-        tie: float | None,
-    ) -> None:
+    def __init__(self, pairs: ScorePairs, rule: Rule, clusters: ArrayLike | None) -> None:
+        seed, resamples, interval, tie = rule.seed, rule.resamples, rule.interval, rule.tie
         if interval not in ("widened", "studentised", "percentile"):
             raise Refusal(
                 f"interval must be 'widened', 'studentised' or 'percentile', not {interval!r}. "

@@ -1,7 +1,7 @@
 """Forecasts compared under a plan's rule: the one place where an interval is chosen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,21 +10,10 @@ from twowave.core.arguments import proportion, whole
 from twowave.core.blocks import one_blas_thread
 from twowave.core.cases import deal
 from twowave.core.evaluation import Evaluation
-from twowave.core.intervals.comparison import Comparison, PairedScores
+from twowave.core.intervals.comparison import Comparison, PairedScores, Rule
 from twowave.core.intervals.refitting import Influence, Pair, Refitted, refit_all
-from twowave.errors import Refusal
 
 ROUNDINGS = 1000
-
-
-@dataclass(frozen=True)
-class Rule:
-    seed: int
-    resamples: int
-    interval: str = "refitted"
-    confidence: float = 0.95
-    groups: int | None = None  # resample this many random groups, where the units are more
-    tie: float | None = None
 
 
 class Contrasts:
@@ -33,11 +22,6 @@ class Contrasts:
     def __init__(self, evaluation: Evaluation, pairs: Sequence[Pair], rule: Rule) -> None:
         self.evaluation, self.pairs, self.rule = evaluation, pairs, rule
         proportion(rule.confidence, "level")
-        for first, second, score in pairs:
-            for forecast in (first, second):
-                if score not in forecast.scores:
-                    only = ", ".join(forecast.scores)
-                    raise Refusal(f"{forecast.name} has no {score}, only {only}.")
         self.refits = rule.interval == "refitted" and evaluation.fitted_to is None
         interval = "widened" if rule.interval == "refitted" else rule.interval
         if evaluation.fitted_to is not None and interval == "widened":
@@ -49,7 +33,7 @@ class Contrasts:
         if rule.interval == "refitted":  # two perfect forecasts differ by rounding alone
             slack = evaluation.rounding * ROUNDINGS
             scores = [(a, np.where(np.maximum(a, b) <= slack, a, b)) for a, b in scores]
-        self.fixed = PairedScores(scores, rule.seed, rule.resamples, interval, clusters, rule.tie)
+        self.fixed = PairedScores(scores, replace(rule, interval=interval), clusters)
 
     def at(self, level: float | None = None) -> list[Comparison]:
         """Each pair's comparison, by default at the rule's own level."""

@@ -3,10 +3,9 @@
 T is a contrast's gain on the cases that were fitted. docs/intervals.md derives the rule.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,18 +16,26 @@ from twowave.core.intervals.bootstrap import normal, student, unseen_tail
 from twowave.core.intervals.resampling import resamples_of
 from twowave.core.protocol import Forecast, Refit
 from twowave.core.scores import central, score_of
-from twowave.errors import Refusal
+from twowave.errors import Refusal, listing
 
 WILD_SHARE, MOST_WILD = 0.4, 3
 MOST_CASES = 4000  # past which two tilted refits stand for all the resamples
 FEWEST_TO_TILT = 200  # clusters
 AT_ONCE = 1 << 22  # indices
 
+Refits = Mapping[Forecast, Refit]
 
-class Pair(NamedTuple):
+
+@dataclass(frozen=True)
+class Pair:
     first: Forecast
     second: Forecast
     score: str = "crps"
+
+    def __post_init__(self) -> None:
+        for one in self.both:
+            if self.score not in one.scores:
+                raise Refusal(f"{one.name} has no {self.score}, only {listing(one.scores)}.")
 
     @property
     def both(self) -> tuple[Forecast, Forecast]:
@@ -153,20 +160,14 @@ def refit_all(
     return found
 
 
-def _gains(
-    observed: Floats,
-    level: float,
-    refits: Mapping[Forecast, Refit],
-    pairs: Collection[Pair],
-    weights: Floats,
-) -> Floats:
-    """T for each pair, under each row of weights."""
+def _gains(y: Floats, level: float, refits: Refits, pairs: list[Pair], weights: Floats) -> Floats:
+    """T for each pair on the follow-ups y, under each row of weights."""
     shares = weights / weights.sum(axis=1, keepdims=True)
     means = {}
     for forecast in dict.fromkeys(forecast for pair in pairs for forecast in pair.both):
         found = refits[forecast].reweighted(weights)
         for score in {pair.score for pair in pairs if forecast in pair.both}:
-            scores = score_of(score, level, observed, found)
+            scores = score_of(score, level, y, found)
             means[forecast, score] = np.einsum("ij,ij->i", scores, shares)
     return np.array([means[p.first, p.score] - means[p.second, p.score] for p in pairs])
 

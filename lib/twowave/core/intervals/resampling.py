@@ -84,7 +84,7 @@ class _Resampler:
         with (
             one_blas_thread(),
             ThreadPoolExecutor(THREADS) as pool,
-            progress(self.wanted, "Bootstrap") as bar,
+            progress(total=self.wanted, desc="Bootstrap") as bar,
         ):
             try:
                 helping = [pool.submit(list, self._blocks()) for _ in range(helpers)]
