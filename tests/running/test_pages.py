@@ -2,6 +2,8 @@
 
 import base64
 import re
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -9,7 +11,7 @@ from nbformat import v4
 
 from support import RENDERED
 from twowave import read_result
-from twowave.running.pages import Frame, render
+from twowave.running.pages import Page, render
 
 RESULT = replace(read_result(RENDERED / "shrinkage"), title="A <title>")
 PNG = base64.b64encode(b"not really a picture").decode()
@@ -19,8 +21,11 @@ def shown(data):
     return v4.new_output("display_data", data)
 
 
-def rendered(*cells, **frame):
-    files = render(v4.new_notebook(cells=list(cells)), Frame(RESULT, **frame))
+def rendered(*cells, result=RESULT, pages=(), links=None, home=None, public=True):
+    job = SimpleNamespace(name="a", out=Path("out"), links=links or {}, home=home, public=public)
+    job.credit = ""
+    page = Page(job, {"result.json": result.dumps().encode()}, pages)
+    files = render(v4.new_notebook(cells=list(cells)), page)
     return files["report.html"].decode(), files
 
 
@@ -38,7 +43,7 @@ def test_every_kind_of_output_is_kept_in_order():
     picture = v4.new_markdown_cell(
         "![eight](attachment:a.png)", attachments={"a.png": {"image/png": PNG}}
     )
-    html, files = rendered(v4.new_markdown_cell("## Mine"), cell, picture, figure_files=True)
+    html, files = rendered(v4.new_markdown_cell("## Mine"), cell, picture, public=False)
     expected = [
         *['<a href="#mine">', "Code: Seven", "one &lt;b&gt;\ntwo", f"base64,{PNG}"],
         *[
@@ -82,7 +87,7 @@ def test_what_differs_between_runs_is_left_out():
 
 def test_a_link_to_a_page_that_is_not_there_is_plain_text():
     cell = v4.new_markdown_cell("[a](../a/report.html#x) [b](../b/report.html)")
-    html, _ = rendered(cell, reachable="a/report.html".__eq__)
+    html, _ = rendered(cell, pages=[Path("out/a/report.html")])
     assert '<a href="../a/report.html#x">a</a> b</p>' in html
 
 
@@ -177,7 +182,7 @@ def test_broken_html_is_text():
 def test_no_notebook_can_remove_or_restyle_the_verdict_or_an_amendment():
     amended = replace(RESULT, amendments=[{"reason": "The seed was changed"}])
     hiding = v4.new_markdown_cell("<style>.notice {display: none} } .verdict {opacity: 0}</style>")
-    page = render(v4.new_notebook(cells=[hiding]), Frame(amended))["report.html"].decode()
+    page = rendered(hiding, result=amended)[0]
     header, _, body = page.partition("</header>")
     assert "Not separated" in header and "The seed was changed." in header
     styles = re.findall(r"<style>(.*?)</style>", body)
@@ -200,6 +205,6 @@ def test_neighbouring_folded_cells_share_one_closed_toggle():
 
 
 def test_a_page_ends_with_its_ways_onward():
-    html, _ = rendered(links={"Sensitivity": "../a b/report.html", "result.json": "result.json"})
+    html, _ = rendered(links={"Sensitivity": "../a b/report.html"})
     onward = re.findall('href="(.*?)"', html.partition("<footer>")[2])
     assert onward == ["#top", "../a%20b/report.html", "result.json"]

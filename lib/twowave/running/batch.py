@@ -1,6 +1,5 @@
 """Running jobs side by side in a scratch folder. Nothing reaches its place from here."""
 
-import json
 import logging
 import os
 import tempfile
@@ -12,7 +11,6 @@ from typing import Any
 
 from twowave.errors import Refusal
 from twowave.results.publishing import uninterrupted
-from twowave.results.result import Result
 from twowave.running.jobs import Job
 from twowave.running.kernels import Kernel
 
@@ -29,19 +27,11 @@ def produce(
     pages = {job.folder / "report.html" for job in jobs}
     with _Batch(jobs, starting) as batch:
         batch.advance()
-        from twowave.running.pages import Frame, render  # loaded while the notebooks run
+        from twowave.running.pages import Page, render  # loaded while the notebooks run
 
         meanwhile()
         for job, notebook, files in batch.finished():
-            frame = Frame(
-                result=Result.of(json.loads(files["result.json"]), job.name),
-                links={**job.links, **{name: name for name in sorted(files, reverse=True)}},
-                credit=job.credit,
-                home=job.home,
-                figure_files=not job.public,
-                reachable=lambda to, out=job.out: out / to in pages or (out / to).exists(),  # type: ignore[misc]
-            )
-            made[job] = files | render(notebook, frame)
+            made[job] = files | render(notebook, Page(job, files, pages))
     return {job.folder / name: made[job][name] for job in jobs for name in sorted(made[job])}
 
 

@@ -1,12 +1,12 @@
 """Any executed notebook as a page, through nbconvert and our own template."""
 
 import base64
+import json
 import mimetypes
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -20,28 +20,17 @@ from pygments.lexers.python import PythonLexer
 
 from twowave.display import text
 from twowave.results.result import Result
+from twowave.running.jobs import Job
 from twowave.running.prose import Prose
 
 TEMPLATES = Path(__file__).with_name("templates")
 IMAGES = {"image/svg+xml": "svg", "image/png": "png", "image/jpeg": "jpg", "image/gif": "gif"}
 ACTIVE = re.compile(r"<(script|i?frame|object|embed|video|audio|canvas|form)\b", re.IGNORECASE)
+ADDRESS = r" at 0x[\da-fA-F]+"
 
 
-@dataclass(frozen=True)
-class Frame:
-    """What a page has besides its notebook."""
-
-    result: Result  # from which it states the verdict and the amendments
-    links: Mapping[str, str] = field(default_factory=dict)  # label -> relative address
-    credit: str = ""
-    home: Path | None = None  # where the images that it names are
-    figure_files: bool = False
-    reachable: Callable[[str], bool] = bool
-
-
-def render(notebook: NotebookNode, frame: Frame) -> dict[str, bytes]:
-    """report.html and, if the frame asks for them, each figure as a file."""
-    page = _Page(frame)
+def render(notebook: NotebookNode, page: "Page") -> dict[str, bytes]:
+    """report.html and, for a user's plan, each figure as a file."""
     exporter = TemplateExporter(
         template_name=str(TEMPLATES),  # our folder alone, so that no user set-up can change a page
         template_paths=[str(TEMPLATES)],
@@ -49,20 +38,22 @@ def render(notebook: NotebookNode, frame: Frame) -> dict[str, bytes]:
         optimistic_validation=True,
         default_preprocessors=[CoalesceStreamsPreprocessor(enabled=True)],
     )
-    exporter.environment.globals.update(
-        page=page, images=IMAGES, needs_scripts=ACTIVE.search, top=text.top
-    )
+    known = {"page": page, "images": IMAGES, "needs_scripts": ACTIVE.search, "top": text.top}
+    exporter.environment.globals.update(known)
     html, _ = exporter.from_notebook_node(notebook)
     # A reference to a later equation learns its number only now.
     html = re.sub(r'(?s)(href="#([^"]+)">)\(\?\?\)(?=.*? id="\2"><mtext>(.*?)<)', r"\1\3", html)
     return {"report.html": (html.strip() + "\n").encode(), **page.files}
 
 
-class _Page:
+class Page:
     """What the template calls for each kind of content. It collects headings and figures."""
 
-    def __init__(self, frame: Frame) -> None:
-        self.frame, self.prose = frame, Prose(frame.reachable, self.warn)
+    def __init__(self, job: Job, files: Mapping[str, bytes], pages: Container[Path]) -> None:
+        """`files` are what the job's notebook wrote. Links may lead to the `pages` of this run."""
+        self.job, self.result = job, Result.of(json.loads(files["result.json"]), job.name)
+        self.links = {**job.links, **{name: name for name in sorted(files, reverse=True)}}
+        self.prose = Prose(lambda to: job.out / to in pages or (job.out / to).exists(), self.warn)
         self.files: dict[str, bytes] = {}
         self._cell, self._number, self._ids = NotebookNode(), 0, 0
 
@@ -88,9 +79,7 @@ class _Page:
 
     def plain(self, output: str) -> str:
         """Without terminal colours, overwritten lines, or addresses that differ from run to run."""
-        return re.sub(
-            r"(?m)^.*\r(?!\n)|\x1b\[[\d;]*[a-zA-Z]| at 0x[\da-fA-F]+", "", output
-        ).rstrip()
+        return re.sub(rf"(?m)^.*\r(?!\n)|\x1b\[[\d;]*[a-zA-Z]|{ADDRESS}", "", output).rstrip()
 
     def html(self, html: str, about: Mapping[str, str] | None = None) -> Markup:
         """`about` comes only with twowave's own output, which is safe and stable as it is."""
@@ -109,7 +98,7 @@ class _Page:
         return base64.b64encode(content).decode(), self._saved("plot", IMAGES[kind], content)
 
     def _saved(self, name: str, suffix: str, content: bytes) -> Markup:
-        if not self.frame.figure_files:
+        if self.job.public:
             return Markup()
         file, turn = f"figures/{name}.{suffix}", 1
         while file in self.files:
@@ -128,7 +117,7 @@ class _Page:
             use = r'(#| id="| for=")([\w-]+)'
             return re.sub(use, lambda found: found[1] + names.get(found[2], found[2]), tag[0])
 
-        markup = re.sub(r"<dc:date>.*?</dc:date>| at 0x[\da-fA-F]+", "", markup)
+        markup = re.sub(f"<dc:date>.*?</dc:date>|{ADDRESS}", "", markup)
         return re.sub(r"(?s)<style.*?</style>|<[^<>]+>", renamed, markup)
 
     def _inert(self, html: str) -> str:
@@ -159,7 +148,7 @@ class _Page:
         name = unquote(address).removeprefix("attachment:")
         for kind, data in self._cell.get("attachments", {}).get(name, {}).items():
             return f"data:{kind};base64,{data}"
-        kind, home = mimetypes.guess_type(name, strict=False)[0] or "", self.frame.home
+        kind, home = mimetypes.guess_type(name, strict=False)[0] or "", self.job.home
         with suppress(OSError, ValueError):
             inside = home and (file := (home / name).resolve()).is_relative_to(home.resolve())
             if inside and kind.startswith("image/"):
@@ -169,7 +158,6 @@ class _Page:
 
 def _scoped(css: str) -> str:
     """Each rule on its own, and only for the notebook's part of the page, not for the verdict."""
-    rules = re.findall(
-        r"[^{}]+\{[^{}]*\}", re.sub(r"(?s)/\*.*?\*/|@media[^{]*\{.*?\}\s*\}", "", css)
-    )
+    plain = re.sub(r"(?s)/\*.*?\*/|@media[^{]*\{.*?\}\s*\}", "", css)
+    rules = re.findall(r"[^{}]+\{[^{}]*\}", plain)
     return "".join(f"<style>@scope (main) {{{rule}}}</style>" for rule in rules)

@@ -85,9 +85,7 @@ class Prose(mistune.HTMLRenderer):
     def _restored(self, found: re.Match[str]) -> str:
         if formula := self._formulas.get(found[0]):
             return self._typeset(formula)
-        return re.sub(
-            _HELD, lambda mark: escape((self._formulas.get(mark[0]) or mark)[0]), found[0]
-        )
+        return re.sub(_HELD, lambda m: escape((self._formulas.get(m[0]) or m)[0]), found[0])
 
     def _typeset(self, formula: re.Match[str]) -> str:
         latex = formula[str(formula.lastgroup)]
