@@ -28,7 +28,7 @@ SHRINK = ["notebooks/3_shrinkage.ipynb", "out.ipynb", "-f", "params/shrinkage/lo
         (INHERITED, "17.635670", "17.635671", "persistence"),
         (AUDIT, "17.635670", "17.635671", "shrinkage"),
         ("lib/twowave/core/scores.py", "2 * loss", "3 * loss", "shrinkage"),
-        ("lib/twowave/study/source_form.py", "NEIGHBOURS = 30", "NEIGHBOURS = 9", "persistence"),
+        ("lib/twowave/study/inputs.py", "NEIGHBOURS = 30", "NEIGHBOURS = 9", "persistence"),
         ("lib/twowave/study/benchmark.py", "casefold", "lower", "persistence"),
         ("notebooks/2_decomposition.ipynb", "2 * y.std()", "3 * y.std()", "shrinkage"),
     ],

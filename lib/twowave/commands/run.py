@@ -40,8 +40,9 @@ def main(options: Namespace) -> int:
     overrides = {name: value for name, value in given.items() if value is not None}
     if overrides and options.out is None:
         raise Refusal("Another seed or resample count is not the locked run, so it needs --out.")
-    chosen = Options(options.out, options.sensitivity, options.trust, overrides, announce)
-    planned = jobs_of(options.plans, chosen, options.benchmark)
+    asked = options.out, options.sensitivity, options.trust
+    chosen = Options(*asked, overrides, announce, options.benchmark)
+    planned = jobs_of(options.plans, chosen)
     if options.check:
         return _check(produce(planned, chosen), options.plans, planned[0].out)
     _write(planned, chosen)
@@ -50,7 +51,7 @@ def main(options: Namespace) -> int:
     return 0
 
 
-def jobs_of(files: Sequence[Path], options: Options, benchmark: Path | None = None) -> list[Job]:
+def jobs_of(files: Sequence[Path], options: Options) -> list[Job]:
     """The guarded jobs of those plans. No plans means the whole study."""
     if not files:
         if Path("plan.yaml").is_file() and not chain.is_study(Path("plan.yaml")):
@@ -62,10 +63,10 @@ def jobs_of(files: Sequence[Path], options: Options, benchmark: Path | None = No
         options = replace(options, sensitivity=True)
     distinct = list({file.resolve(): file for file in files}.values())
     study = list(filter(chain.is_study, distinct))
-    if benchmark and not study:
+    if options.benchmark and not study:
         raise Refusal("--benchmark applies only to the study's plans.")
     own = [job for file in distinct if file not in study for job in jobs.for_plan(file, options)]
-    return [*schedule.for_run(study, options, benchmark), *own]
+    return [*schedule.for_run(study, options), *own]
 
 
 def announce(job: Job) -> None:

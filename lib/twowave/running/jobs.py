@@ -9,7 +9,6 @@ import msgspec
 
 from twowave.errors import Refusal
 from twowave.plans import guards, locks
-from twowave.plans.locks import Lock
 from twowave.results import ownership
 from twowave.results.result import read_if_there
 
@@ -23,6 +22,7 @@ class Options:
     trust: bool = False  # whether a notebook that did not come with twowave may run
     overrides: dict[str, int] = field(default_factory=dict)  # of seed and resamples
     starting: "Callable[[Job], object] | None" = None  # with none, no progress is shown either
+    benchmark: Path | None = None  # for the study, the text to recount
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,7 +33,7 @@ class Job:
     out: Path
     notebook: Path
     plan_file: Path
-    lock: Lock
+    lock: locks.Lock
     parameters: dict[str, Any]
     inputs: Sequence[Path] = ()
     after: "Job | None" = None
@@ -64,7 +64,7 @@ def template(notebook: str) -> Path:
 
 def for_plan(file: Path, options: Options) -> list[Job]:
     """The guarded jobs of a user's plan: its report and, if wanted, its sensitivity page."""
-    lock = locks.load(file, Lock)
+    lock = locks.load(file, locks.Lock)
     plan = guards.locked_plan(file, lock)
     own = file.with_name(plan.notebook) if plan.notebook else None
     if own:
@@ -90,7 +90,7 @@ def for_plan(file: Path, options: Options) -> list[Job]:
     return [report, sensitivity(report, name, template("sensitivity.ipynb"), after)]
 
 
-def parameters(lock: Lock, options: Options) -> dict[str, Any]:
+def parameters(lock: locks.Lock, options: Options) -> dict[str, Any]:
     return msgspec.to_builtins(msgspec.structs.asdict(lock)) | options.overrides
 
 
@@ -132,7 +132,7 @@ def require_own_folders(jobs: Sequence[Job]) -> None:
         ownership.require_own(job.folder, job.lock, locked_run=job.locked)
 
 
-def _verdicts(folder: Path, lock: Lock) -> dict[str, dict[str, list[str]]]:
+def _verdicts(folder: Path, lock: locks.Lock) -> dict[str, dict[str, list[str]]]:
     """The verdict before an amendment, where `lock` could not see the result but this run can."""
     stored = read_if_there(folder)
     if not (stored and stored.decision and lock.amendments):

@@ -12,8 +12,7 @@ import pandas as pd
 from twowave.errors import Refusal
 from twowave.plans import locks
 from twowave.results.result import Check
-from twowave.study import chain, layouts, source_form
-from twowave.study.chain import EVALUATOR, TRAIN
+from twowave.study import chain, inputs, layouts
 
 _WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
 
@@ -43,7 +42,7 @@ def count(train: Path, words: Callable = tokenize, lines: Callable = line_count)
 
 def tables(counts: pd.DataFrame) -> dict[str, str]:
     """The text of the two tables that the project ships."""
-    inherited = source_form.inherited_audit(counts)
+    inherited = inputs.inherited_audit(counts)
     return {chain.COUNTS: layouts.dumps(counts), chain.INHERITED: layouts.dumps(inherited)}
 
 
@@ -53,15 +52,15 @@ def verify(benchmark: Path | None, root: Path, originals: Mapping[str, str]) -> 
     if train:
         _require_same(count(train), root, f"recounting {train}")
     if train and evaluator:
-        module = _load(evaluator, originals[EVALUATOR])
+        module = _load(evaluator, originals[chain.EVALUATOR])
         theirs = count(train, module.tokenize, module.line_count)
         _require_same(theirs, root, f"counting with {evaluator}")
     counted = "The benchmark's training file has its hash, and its text gives both tables"
     agrees = "The benchmark's evaluator has its hash, and gives the same counts"
     no_clone = "needs --benchmark with a clone of the benchmark"
     return [
-        Check.of(bool(train), counted, originals[TRAIN], unless="needs --benchmark"),
-        Check.of(bool(evaluator), agrees, originals[EVALUATOR], unless=no_clone),
+        Check.of(bool(train), counted, originals[chain.TRAIN], unless="needs --benchmark"),
+        Check.of(bool(evaluator), agrees, originals[chain.EVALUATOR], unless=no_clone),
     ]
 
 

@@ -8,8 +8,6 @@ from msgspec import field
 
 from twowave.errors import Refusal
 from twowave.plans import code, documents, guards, locks
-from twowave.plans.documents import Record
-from twowave.plans.locks import Lock
 from twowave.plans.plan import Amendment, Plan
 from twowave.running.jobs import PACKAGE, installed_root
 
@@ -25,14 +23,14 @@ COMPUTING = (
     "core/forecasts/__init__.py",
     "plans/plan.py",
     *(f"analysis/{name}.py" for name in ("describe", "findings", "forecasting", "run")),
-    *(f"study/{name}.py" for name in ("benchmark", "inputs", "layouts", "source_form", "start")),
+    *(f"study/{name}.py" for name in ("benchmark", "inputs", "layouts", "start")),
 )
 
 
 Holds = Literal["raw", "additive"] | None
 
 
-class Step(Record, frozen=True):
+class Step(documents.Record, frozen=True):
     """One line of a study plan, against what this project does for it."""
 
     planned: str
@@ -40,7 +38,7 @@ class Step(Record, frozen=True):
     status: Literal["as planned", "amended", "stand-in"] = "as planned"
 
 
-class Study(Record, frozen=True, kw_only=True):
+class Study(documents.Record, frozen=True, kw_only=True):
     locked: str
     why: str
     caution: str = ""  # what a reader of the verdict must know at once
@@ -61,7 +59,7 @@ class StudyPlan(Plan, frozen=True, kw_only=True):
     amendments: list[StudyAmendment] = field(default_factory=list)  # type: ignore[assignment]
 
 
-class StudyLock(Lock, frozen=True, kw_only=True, omit_defaults=True):
+class StudyLock(locks.Lock, frozen=True, kw_only=True, omit_defaults=True):
     code_sha256: dict[str, str] = field(default_factory=dict)
     predecessor_audit_sha256: str = ""
     audit_sha256: str = ""

@@ -8,16 +8,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from twowave.cohorts.cohort import Cohort
-from twowave.core.arguments import Floats
-from twowave.core.library import evaluate
+from twowave.core import Floats, crps, evaluate
 from twowave.errors import Refusal
 from twowave.results.result import Check
-from twowave.study import chain, layouts, source_form
-from twowave.study.chain import Study, StudyPlan
+from twowave.study import chain, layouts
 from twowave.study.layouts import BASELINE, FOLLOWUP
-from twowave.study.source_form import MARGINAL, SOURCE_FORM
 
 STORED = 0.5e-6 + 1e-9  # half a unit in the sixth decimal, and a little for binary rounding
+# The source-form forecast: additive, weighted towards cases with similar counts.
+DESCRIPTION = "does as additive does, but leans on people with similar counts of words and lines"
+FEATURES = [BASELINE, "source_distinct_word_count", "source_line_count"]
+MARGINAL, SOURCE_FORM = "word_count_marginal_crps", "word_count_source_form_only_crps"
+NEIGHBOURS = 30
+PRIOR_WEIGHT = 30
 
 
 @dataclass(frozen=True)
@@ -30,15 +33,15 @@ class Inputs:
     matches: dict[str, int] | None = None
 
 
-def from_counts(root: Path, plan: StudyPlan) -> Inputs:
+def from_counts(root: Path, plan: chain.StudyPlan) -> Inputs:
     """For persistence and decomposition: the count table and the inherited audit."""
     study = plan.study
     table, inherited = Table(root / chain.COUNTS, study), Table(root / chain.INHERITED, study)
-    counts = {column: table.counts(column) for column in [*source_form.FEATURES, FOLLOWUP]}
+    counts = {column: table.counts(column) for column in [*FEATURES, FOLLOWUP]}
     for column, ours in [(BASELINE, BASELINE), ("word_count_observed", FOLLOWUP)]:
         inherited.counts(column)
         inherited.require(column, counts[ours], f"the count in {table.path.name}")
-    refitted = source_form.inherited_audit(pd.DataFrame({"id": table.ids, **counts}))
+    refitted = inherited_audit(pd.DataFrame({"id": table.ids, **counts}))
     inherited.require(SOURCE_FORM, refitted[SOURCE_FORM].to_numpy(), "source-form CRPS")
 
     cohort, crps = _scored(table, plan)
@@ -64,7 +67,7 @@ def from_counts(root: Path, plan: StudyPlan) -> Inputs:
     return Inputs(cohort, inherited.numbers(SOURCE_FORM), checks, evidence, matches)
 
 
-def from_audit(path: Path, plan: StudyPlan) -> Inputs:
+def from_audit(path: Path, plan: chain.StudyPlan) -> Inputs:
     """For shrinkage: the decomposition's audit, and nothing else."""
     audit = Table(path, plan.study)
     cohort, crps = _scored(audit, plan)
@@ -80,17 +83,49 @@ def from_audit(path: Path, plan: StudyPlan) -> Inputs:
     return Inputs(cohort, audit.numbers(column), checks)
 
 
-def _scored(table: "Table", plan: StudyPlan) -> tuple[Cohort, dict[str, Floats]]:
+def _scored(table: "Table", plan: chain.StudyPlan) -> tuple[Cohort, dict[str, Floats]]:
     """The table's cohort, with its raw and additive CRPS computed afresh."""
     x, y, bounds = table.counts(BASELINE), table.counts(FOLLOWUP), plan.bounds_and_scale
     crps = {name: evaluate(x, y, name, **bounds)["crps"].to_numpy() for name in ("raw", "additive")}
     return Cohort(table.ids, x, y), crps
 
 
+def fold_weights(features: Floats, case: int) -> Floats:
+    """An equal share of the prior for every case in the fold, and more for the neighbours."""
+    fold = np.delete(features, case, axis=0)
+    spread = np.where(np.ptp(fold, axis=0) > 0, fold.std(axis=0), 1)
+    similarity = 1 / (1 + np.sqrt(np.square((fold - features[case]) / spread).sum(axis=1)))
+    nearest = np.argsort(-similarity, kind="stable")[:NEIGHBOURS]
+    weights = np.full(len(fold), PRIOR_WEIGHT / len(fold))
+    weights[nearest] += len(nearest) * similarity[nearest] / similarity[nearest].sum()
+    return weights
+
+
+def inherited_audit(counts: pd.DataFrame) -> pd.DataFrame:
+    """The word-count columns of the audit that the first two plans inherit."""
+    x, y = counts[[BASELINE, FOLLOWUP]].to_numpy(np.float64).T
+    features = np.log1p(counts[FEATURES].to_numpy(np.float64))
+
+    def score(case: int) -> float:
+        values = np.maximum(0, x[case] + np.delete(y - x, case))
+        return crps(values, y[case], fold_weights(features, case))
+
+    return pd.DataFrame(
+        {
+            "id": counts["id"],
+            BASELINE: x,
+            "word_count_observed": y,
+            # Additive under a name that says marginal, as in the study's own audit.
+            MARGINAL: evaluate(x, y, "additive", floor=0)["crps"],
+            SOURCE_FORM: [score(case) for case in range(len(x))],
+        }
+    )
+
+
 class Table:
     """A table that holds exactly the study's training cases, in order."""
 
-    def __init__(self, path: Path, study: Study) -> None:
+    def __init__(self, path: Path, study: chain.Study) -> None:
         self.path = path
         try:
             self.cells = pd.read_csv(path, dtype=str, na_filter=False)

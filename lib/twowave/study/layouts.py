@@ -62,11 +62,7 @@ def shrinkage(cohort: Cohort, scores: Scores, slopes: Floats) -> pd.DataFrame:
 class _Audit:
     def __init__(self, cohort: Cohort, scores: Scores) -> None:
         self.scores = scores
-        self.columns: dict[str, object] = {
-            "id": cohort.ids,
-            BASELINE: cohort.baseline,
-            FOLLOWUP: cohort.followup,
-        }
+        self.columns = {"id": cohort.ids, BASELINE: cohort.baseline, FOLLOWUP: cohort.followup}
 
     def points(self, *methods: str) -> None:
         for name, score in [("prediction", "median"), ("absolute_error", "absolute_error")]:

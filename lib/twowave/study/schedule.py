@@ -17,7 +17,7 @@ from twowave.study.chain import StudyLock, StudyPlan
 CREDIT = Path(__file__).with_name("credit.html").read_text("utf-8").strip()
 
 
-def for_run(files: Sequence[Path], options: Options, benchmark: Path | None = None) -> list[Job]:
+def for_run(files: Sequence[Path], options: Options) -> list[Job]:
     """The guarded jobs of those plans, each after the one whose audit it needs."""
     named = {file.resolve() for file in files}
     found: dict[Path, Job] = {}
@@ -32,7 +32,7 @@ def for_run(files: Sequence[Path], options: Options, benchmark: Path | None = No
             audit = after and after.plan_file.resolve() not in named and after.folder / "audit.csv"
             if audit and audit.exists():
                 chain.require_audit(audit, lock.predecessor_audit_sha256)
-            found[file.resolve()] = _job(file, plan, lock, options, after, benchmark)
+            found[file.resolve()] = _job(file, plan, lock, options, after)
         return found[file.resolve()]
 
     for file in files:
@@ -68,7 +68,7 @@ def relock(
             new = replace(new, figures_sha256="")
         if new != old:
             changed[file] = new
-        planned[name] = _job(file, plan, new, options, planned.get(link.needs), None)
+        planned[name] = _job(file, plan, new, options, planned.get(link.needs))
     if not changed:
         return {}
 
@@ -99,19 +99,12 @@ def _amended(file: Path, plan: StudyPlan, old: StudyLock, reason: str) -> StudyL
     return replace(new, amendments=[*old.amendments, *changes])
 
 
-def _job(
-    file: Path,
-    plan: StudyPlan,
-    lock: StudyLock,
-    options: Options,
-    after: Job | None,
-    benchmark: Path | None,
-) -> Job:
+def _job(file: Path, plan: StudyPlan, lock: StudyLock, options: Options, after: Job | None) -> Job:
     root, link = chain.root_of(file), chain.CHAIN[plan.name]
     parameters = jobs.parameters(lock, options) | {"root": str(root)}
-    if benchmark and link.tables:
-        chain.benchmark_files(benchmark, plan.study.originals)
-        parameters["benchmark"] = str(benchmark.absolute())
+    if options.benchmark and link.tables:
+        chain.benchmark_files(options.benchmark, plan.study.originals)
+        parameters["benchmark"] = str(options.benchmark.absolute())
     # The study that came with the package is not the user's to write into.
     elsewhere = root == jobs.installed_root() and chain.checkout() != root
     return Job(

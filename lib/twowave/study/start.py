@@ -17,9 +17,8 @@ from twowave.core.fits.slopes import PairSlopes
 from twowave.errors import Refusal
 from twowave.plans import locks
 from twowave.results.result import Check, Result
-from twowave.study import benchmark, chain, inputs, layouts, source_form
+from twowave.study import benchmark, chain, inputs, layouts
 from twowave.study.chain import StudyLock, StudyPlan
-from twowave.study.inputs import Inputs
 
 CREDIT = (
     "Data: You Can Predict Future Selves with AI (or Without AI), by Dr. Jason Jeffrey Jones, "
@@ -28,7 +27,7 @@ CREDIT = (
 )
 
 
-def begin(name: str, namespace: Mapping[str, Any]) -> tuple[Run, Inputs]:
+def begin(name: str, namespace: Mapping[str, Any]) -> tuple[Run, inputs.Inputs]:
     """Guard and read one of the study's plans. `namespace` holds the notebook's parameters."""
     source = "predecessor_audit" if chain.CHAIN[name].needs else "benchmark"
     given = session.parameters(namespace, [*StudyLock.__struct_fields__, "root", "out", source])
@@ -36,7 +35,7 @@ def begin(name: str, namespace: Mapping[str, Any]) -> tuple[Run, Inputs]:
     return opened(chain.plan_path(root, name), given)
 
 
-def opened(plan_file: Path, given: Mapping[str, Any]) -> tuple[Run, Inputs]:
+def opened(plan_file: Path, given: Mapping[str, Any]) -> tuple[Run, inputs.Inputs]:
     root, out = chain.root_of(plan_file), session.path(given, "out")
     stored = locks.load(plan_file, StudyLock)
     lock = session.merged(stored, given)
@@ -76,7 +75,7 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> tuple[Run, Inputs]:
         decimals=6,
         credit=CREDIT,
     )
-    inherited = Stored("source_form", source_form.DESCRIPTION, {"crps": found.source_form})
+    inherited = Stored("source_form", inputs.DESCRIPTION, {"crps": found.source_form})
     forecasts = forecasting.forecasts(plan, {"source_form": inherited})
     return Run(plan, found.cohort, forecasts, provenance), found
 
