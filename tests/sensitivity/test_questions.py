@@ -17,7 +17,7 @@ from twowave.core.forecasts import KINDS
 from twowave.core.forecasts.supplied import Stored
 from twowave.plans.data import Data
 from twowave.plans.plan import Contrast, Named
-from twowave.sensitivity import forecasts, sizing, verdicts
+from twowave.sensitivity import questions, sizing
 
 CELLS = nbformat.read(ROOT / "notebooks/sensitivity.ipynb", 4).cells
 ORDINAL = {
@@ -112,8 +112,8 @@ def test_the_permutation_test_agrees_with_scipy():
 
 def test_shuffling_by_cluster_keeps_the_false_positive_rate():
     def rejects(run):
-        cases = forecasts.informed(run)[1]
-        dealt = [cases.baseline, *islice(forecasts.shuffles(cases), 19)]
+        cases = questions.informed(run)[1]
+        dealt = [cases.baseline, *islice(questions.shuffles(cases), 19)]
         return np.abs(dealt @ (cases.followup - cases.followup.mean())).argmax() == 0
 
     random, schools = np.random.default_rng(0), list(map(str, np.arange(8).repeat(8)))
@@ -126,7 +126,7 @@ def test_shuffling_by_cluster_keeps_the_false_positive_rate():
 
 @pytest.mark.parametrize("resamples", [2000, 200])
 def test_the_monte_carlo_error_is_that_of_a_normal_quantile(monkeypatch, resamples):
-    monkeypatch.setattr(verdicts, "other_seeds", lambda run: (range(2, 52), resamples))
+    monkeypatch.setattr(questions, "other_seeds", lambda run: (range(2, 52), resamples))
     run = run_of(*normal(200, 0.5), resamples=2000, interval="percentile")
     spread = run.primary.resampled_means.std()
     expected = spread * np.sqrt(0.025 * 0.975 / 2000) / scipy.stats.norm.pdf(1.96)
@@ -181,7 +181,7 @@ def test_dropping_refits_under_the_plans_bounds_and_scale():
     bounds = {"floor": 0.0, "ceiling": float(max(*x, *y)), "scale": "log"}
     run = run_of(x, y, [f"c{case // 3}" for case in range(24)], **bounds)
     by_case = asked(run, 2).by_case
-    for dropped, size in [(by_case, 1), (verdicts.by_cluster(run), 3)]:
+    for dropped, size in [(by_case, 1), (questions.by_cluster(run), 3)]:
         kept = [np.arange(24) // size != case // size for case in dropped.cases]
         assert dropped.means == pytest.approx([gain(x[k], y[k], **bounds) for k in kept])
         assert (np.diff(np.abs(dropped.means - run.primary.mean)) <= 0).all()
@@ -197,7 +197,7 @@ def test_bounded_work_estimates_every_case_and_finds_a_planted_one():
     for case, estimate in zip(found.cases[20:24], found.means[20:24], strict=True):
         exact = gain(np.delete(x, case), np.delete(y, case))
         assert estimate - run.primary.mean == pytest.approx(exact - run.primary.mean, rel=0.1)
-    assert len(forecasts.informed(run)[1]) == 1000
+    assert len(questions.informed(run)[1]) == 1000
 
 
 def test_the_joint_level_of_independent_contrasts_is_sidaks():
@@ -218,10 +218,10 @@ def test_a_simultaneous_interval_contains_the_single_one(clusters):
 
 @pytest.fixture
 def quickly(monkeypatch):
-    shuffles = forecasts.shuffles
-    monkeypatch.setattr(forecasts, "shuffles", lambda cases: islice(shuffles(cases), 39))
-    monkeypatch.setattr(verdicts, "THOROUGH", 0)
-    monkeypatch.setattr(verdicts, "SEEDS", (2, 2))
+    shuffles = questions.shuffles
+    monkeypatch.setattr(questions, "shuffles", lambda cases: islice(shuffles(cases), 39))
+    monkeypatch.setattr(questions, "THOROUGH", 0)
+    monkeypatch.setattr(questions, "SEEDS", (2, 2))
     monkeypatch.setattr(sizing, "ROUNDS", (2, 2))
 
 

@@ -14,8 +14,8 @@ from twowave.display.canvas import figure, panels
 from twowave.display.marks import DARK, FAINT, NEUTRAL
 from twowave.display.text import with_unit
 from twowave.results.wording import SCORES, capital, contrast, label, third
+from twowave.sensitivity.questions import Dropped
 from twowave.sensitivity.sizing import TARGET
-from twowave.sensitivity.verdicts import Dropped
 
 ROLE, MOST_DROPPED = "exploratory", 8
 words = partial(figures.words, template=Path(__file__).with_suffix(".html.j2"))
