@@ -41,7 +41,7 @@ def test_it_accounts_for_every_row_and_names_a_wild_one(tmp_path, capsys):
 def test_the_ladder_asks_what_the_baseline_adds(tmp_path):
     table = people().assign(arm=["a", "b"] * 20, age=range(20, 60), ward=list(range(8)) * 5)
     run = opened(locked(tmp_path, table, "--by", "arm", "--covariate", "age", "--cluster", "ward"))
-    first, second, _ = run.pair()
+    first, second = run.pair().both
     assert (first.slope, second.slope) == (0, None)
     assert first.columns == second.columns == run.forecasts["ordinal"].columns == ["age", "arm"]
     assert (run.plan.hold_out, run.plan.interval, run.plan.folds) == ("cluster", "refitted", None)
@@ -74,8 +74,7 @@ def test_a_code_added_later_stops_lock_and_the_advice_works(folder, capsys, key,
 
 
 def test_a_second_by_is_refused(tmp_path, capsys):
-    with pytest.raises(SystemExit):
-        new(tmp_path / "trial", tmp_path / "data.csv", "--by", "arm", "--by", "site")
+    assert new(tmp_path / "trial", tmp_path / "data.csv", "--by", "arm", "--by", "site") == 2
     assert "--by takes one column" in capsys.readouterr().err
 
 

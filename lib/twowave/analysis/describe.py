@@ -92,11 +92,8 @@ class Description:
         columns = self.cohort.columns
         for name in sorted(self.plan.columns, key=lambda k: (k not in by, columns[k].dtype != "O")):
             seen = pd.unique(columns[name]).tolist()
-            if (
-                name in by
-                or (columns[name].dtype == "O" and name != self.private)
-                or len(seen) == 2
-            ):
+            categorical = columns[name].dtype == "O" and name != self.private
+            if name in by or categorical or len(seen) == 2:
                 stated = [level for level in self.cohort.levels.get(name, []) if level in seen]
                 seen.sort(key=lambda level: (not _CONTROL.fullmatch(str(level)), level))
                 found[name] = stated if len(stated) == len(seen) else seen

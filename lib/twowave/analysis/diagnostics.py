@@ -10,8 +10,7 @@ import pandas as pd
 from msgspec.structs import asdict
 
 from twowave.analysis.describe import interval, thirds
-from twowave.core import Cases, Evaluation, Floats, level_name
-from twowave.core.forecasts.linear import Linear
+from twowave.core import Cases, Evaluation, Floats, Linear, level_name
 from twowave.core.protocol import Estimate, Forecast, Model, Scorable
 
 if TYPE_CHECKING:
@@ -34,11 +33,8 @@ class Diagnostics:
                 terms = {k: v for k, v in model.terms().items() if f"{about.private} = " not in k}
                 found = self._differences(model, cases, forecast)
                 if model.odds and len(about.values) > 2:  # which assume that odds are proportional
-                    plain = Linear(
-                        "fitted" if forecast.uses_baseline else 0,
-                        forecast.allows_for,
-                        scale="identity",
-                    )
+                    slope = "fitted" if forecast.uses_baseline else 0
+                    plain = Linear(slope, forecast.allows_for, scale="identity")
                     others = self._differences(plain.model(cases), cases, forecast)
                     for entry, other in zip(found, others, strict=True):
                         entry["ancova"] = {key: other[key] for key in ("estimate", "low", "high")}
@@ -61,9 +57,8 @@ class Diagnostics:
         """For each pair of levels: the mean with every case put in one, less that in the other."""
         found, about = [], self.run.about
         for column in (column for column in about.compared if column in forecast.allows_for):
-            means = {
-                level_name(k): model.mean(_all(cases, column, k)) for k in about.levels[column]
-            }
+            levels = about.levels[column]
+            means = {level_name(k): model.mean(_all(cases, column, k)) for k in levels}
             for (against, base), (level, mean) in combinations(means.items(), 2):
                 ends = self._ends(Estimate(mean.value - base.value, mean.moves - base.moves))
                 if model.log:

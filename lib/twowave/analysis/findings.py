@@ -18,15 +18,14 @@ if TYPE_CHECKING:
 
 def of_report(run: "Run") -> Result:
     earlier = run.development
+    ends = describe.regression_to_the_mean(run.cases) if run.about.one_measure else []
     extra = {
         **opening(run),
         "missing": run.about.attrition,
         "flow": asdict(run.cohort.flow),
         "brier": run.about.brier,
         "coverage_by_third": run.diagnostics.coverage_by_third(),
-        "regression_to_the_mean": describe.regression_to_the_mean(run.cases)
-        if run.about.one_measure
-        else [],
+        "regression_to_the_mean": ends,
         "one_case": run.fragility.record(),
         "predict": run.predicts(),
         "groups": (earlier or run).about.groups,

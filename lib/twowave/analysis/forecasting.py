@@ -7,8 +7,7 @@ from typing import get_type_hints
 import msgspec
 
 from twowave.cohorts.cohort import Cohort
-from twowave.core import KINDS, Bounds, Cases, Forecast, Pair, gather
-from twowave.core.forecasts.supplied import Custom
+from twowave.core import KINDS, Bounds, Cases, Custom, Forecast, Pair, gather
 from twowave.errors import Refusal, suggest
 from twowave.plans import documents
 from twowave.plans.plan import Named, Plan

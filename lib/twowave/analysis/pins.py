@@ -19,7 +19,6 @@ from numpy.typing import NDArray
 from twowave.cohorts.cohort import Waves
 from twowave.errors import Refusal
 from twowave.plans import documents, locks
-from twowave.plans.locks import Lock
 
 Pins = dict[str, NDArray]  # "cohort/column" -> a value for each person
 
@@ -42,13 +41,13 @@ def of(cohorts: Mapping[str, Waves]) -> Pins:
     return pins
 
 
-def dumps(pins: Pins, lock: Lock) -> bytes:
+def dumps(pins: Pins, lock: locks.Lock) -> bytes:
     file, every = io.BytesIO(), pins | {"lock": np.array(locks.dumps(lock).encode())}
     np.savez(file, np.array(list(every), str), *every.values())
     return file.getvalue()
 
 
-def load(path: Path) -> tuple[Pins, Lock | None]:
+def load(path: Path) -> tuple[Pins, locks.Lock | None]:
     """The cases and, unless an earlier release wrote the file, the copy of the lock."""
     try:
         with np.load(path, allow_pickle=False) as file:
@@ -57,7 +56,7 @@ def load(path: Path) -> tuple[Pins, Lock | None]:
     except (ValueError, TypeError, EOFError, BadZipFile):
         raise Refusal(f"{path} is damaged, or holds objects. Move it away.") from None
     copy = pins.pop("lock").item().decode() if "lock" in pins else None
-    return pins, documents.parse(copy, Lock, path) if copy else None
+    return pins, documents.parse(copy, locks.Lock, path) if copy else None
 
 
 def compare(old: Pins, new: Pins, cohort: str, *, filling: bool) -> Counter[str]:

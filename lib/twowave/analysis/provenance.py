@@ -12,7 +12,6 @@ from msgspec.structs import asdict
 from twowave import __version__
 from twowave.plans import amendments, locks
 from twowave.plans.documents import FORMAT_VERSION
-from twowave.plans.locks import Lock
 from twowave.plans.plan import Plan
 from twowave.results import ownership
 from twowave.results.publishing import publish
@@ -24,7 +23,7 @@ SETTINGS = ("interval", "confidence", "level", "hold_out", "folds", "resample_gr
 
 @dataclass(frozen=True, kw_only=True)
 class Provenance:
-    lock: Lock  # with the seed and resamples that this run uses
+    lock: locks.Lock  # with the seed and resamples that this run uses
     locked: bool = True  # whether those, and every hash, are the stored ones
     inputs: Mapping[str, str] = field(default_factory=dict)  # hashes, besides the lock's own
     checks: list[Check] = field(default_factory=list)

@@ -14,8 +14,7 @@ from twowave.analysis.describe import Description
 from twowave.analysis.diagnostics import Diagnostics
 from twowave.analysis.provenance import Provenance
 from twowave.cohorts.cohort import Cohort
-from twowave.core import Comparison, Contrasts, Evaluation, Floats, Forecast, Pair, Rule
-from twowave.core.forecasts import resolve
+from twowave.core import Comparison, Contrasts, Evaluation, Floats, Forecast, Pair, Rule, resolve
 from twowave.core.scores import SCORES, Weighted
 from twowave.errors import Refusal, suggest
 from twowave.plans.plan import Contrast, Plan
@@ -50,10 +49,8 @@ class Run:
         self.evaluation = Evaluation(self.cases, plan.level, earlier)
         self.about = Description(plan, self.cohort, self.cases)
         self.diagnostics = Diagnostics(self)
-        # The forecasts whose whole distributions are at hand.
-        self.distributions = {
-            name: f for name, f in self.forecasts.items() if f.scores == SCORES and f.stored is None
-        }
+        at_hand = {name: f for name, f in self.forecasts.items() if f.stored is None}
+        self.distributions = {name: f for name, f in at_hand.items() if f.scores == SCORES}
 
     def use(self, **models: Any) -> None:
         """Supply the model of each forecast that the plan marks as `custom`."""
@@ -146,13 +143,14 @@ class Run:
         if plan.predict in plan.names:
             return plan.predict
         if plan.predict and able:
-            return self.best({name: self.scores[name].crps.mean() for name in able})
+            return self.best(able)
         return "linear" if "linear" in able else [*plan.names, *able][-1]
 
-    def best(self, crps: Mapping[str, Any]) -> str:
-        """Of those forecasts, or of the ordinal ones if the primary contrast is ordinal."""
-        suited = [name for name in crps if self.ordinal and self.forecasts[name].discrete]
-        return min(suited or crps, key=crps.__getitem__)
+    def best(self, names: Collection[str], means: Mapping[str, Any] | None = None) -> str:
+        """By CRPS, and ordinal if the primary contrast is. Known `means` spare the scoring."""
+        suited = [name for name in names if self.ordinal and self.forecasts[name].discrete]
+        scores = means or {k: self.evaluation.table(self.forecasts[k]) for k in suited or names}
+        return min(suited or names, key=lambda name: np.mean(scores[name]["crps"]))
 
     @property
     def spread_columns(self) -> list[str]:

@@ -14,11 +14,10 @@ from twowave.analysis.provenance import Provenance
 from twowave.analysis.run import Run
 from twowave.errors import Refusal, suggest
 from twowave.plans import documents, guards, locks
-from twowave.plans.locks import AnyLock, Lock
 from twowave.plans.plan import Labels
 from twowave.results.result import Check
 
-PARAMETERS = ("plan_file", "out", "earlier_verdicts", *Lock.__struct_fields__)
+PARAMETERS = ("plan_file", "out", "earlier_verdicts", *locks.Lock.__struct_fields__)
 _INJECTED = "# Parameters\n"
 
 
@@ -32,7 +31,7 @@ def begin(namespace: Mapping[str, Any]) -> Run:
 
 
 def opened(plan_file: Path, given: Mapping[str, Any]) -> Run:
-    stored = locks.load(plan_file, Lock)
+    stored = locks.load(plan_file, locks.Lock)
     lock = merged(stored, given)
     # A parameter may ask for more than the lock on disk does, but can never stand in for it.
     plan = guards.locked_plan(plan_file, stored)
@@ -75,7 +74,7 @@ def parameters(namespace: Mapping[str, Any], known: Sequence[str]) -> dict[str, 
     return {name: namespace[name] for name in known if namespace.get(name) is not None}
 
 
-def merged(lock: AnyLock, given: Mapping[str, Any]) -> AnyLock:
+def merged(lock: locks.AnyLock, given: Mapping[str, Any]) -> locks.AnyLock:
     """The lock, with each value that was passed as a parameter in its place."""
     passed = {name: given[name] for name in lock.__struct_fields__ if name in given}
     content = msgspec.to_builtins(lock) | passed

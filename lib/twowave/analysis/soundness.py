@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 
 from twowave.analysis import forecasting
-from twowave.cohorts import cohort as cohorts
 from twowave.cohorts import reader, screen
-from twowave.cohorts.cohort import Cohort, Waves
+from twowave.cohorts.cohort import Cohort, Waves, complete
 from twowave.core import Bounds, Cases, Evaluation, Floats
 from twowave.core.fits.least_squares import LeastSquares
 from twowave.errors import Refusal, listing
@@ -32,7 +31,7 @@ def read(folder: Path, plan: Plan, data: Data) -> Waves:
 
 def read_all(folder: Path, plan: CohortPlan) -> dict[str, Cohort]:
     """Each cohort of a plan whose outcomes are all in."""
-    return {k: cohorts.complete(read(folder, plan, data)) for k, data in plan.cohorts.items()}
+    return {k: complete(read(folder, plan, data)) for k, data in plan.cohorts.items()}
 
 
 def read_so_far(folder: Path, plan: CohortPlan) -> dict[str, Waves]:
@@ -55,12 +54,10 @@ def wild(plan: Plan, waves: Waves) -> list[str]:
     return screen.wild(waves, plan.offset if plan.scale == "log" else None)
 
 
-def cautions(
-    plan_file: Path, plan: CohortPlan, lock: Lock, found: Mapping[str, Cohort]
-) -> list[str]:
+def cautions(file: Path, plan: CohortPlan, lock: Lock, found: Mapping[str, Cohort]) -> list[str]:
     """What a lock let through that could move the verdict."""
     said = [_overlap(found["data"], found["validation"])] if "validation" in found else []
-    if names := [*lock.history.unpinned, *guards.unpinned(plan_file, plan, lock)]:
+    if names := [*lock.history.unpinned, *guards.unpinned(file, plan, lock)]:
         said.append(
             f"The notebook uses {listing(names)}, which was left unpinned when the plan was first "
             "locked. A change there could have moved the verdict with no amendment."
@@ -89,7 +86,7 @@ def admit(waves: Waves, plan: Plan) -> None:
 
 def require_sound(plan: CohortPlan, waves: Mapping[str, Waves]) -> None:
     """What a run would refuse later, or must never score. No forecast is scored."""
-    found = {k: cohorts.complete(w) for k, w in waves.items() if k not in awaited(plan, waves)}
+    found = {k: complete(w) for k, w in waves.items() if k not in awaited(plan, waves)}
     forecasts = forecasting.forecasts(plan)
     cases = {key: forecasting.cases(plan, cohort) for key, cohort in found.items()}
     for each in cases.values():
@@ -145,10 +142,8 @@ def _ranks(values: Floats) -> Floats:
 
 def _overlap(first: Cohort, second: Cohort) -> str:
     """The same people may come back, but not with outcomes that were fitted to."""
-    xs, ys = (
-        _as_coarse(first.baseline, second.baseline),
-        _as_coarse(first.followup, second.followup),
-    )
+    xs = _as_coarse(first.baseline, second.baseline)
+    ys = _as_coarse(first.followup, second.followup)
     one, other = (list(zip(x, y, strict=True)) for x, y in zip(xs, ys, strict=True))
     by_id = dict(zip(first.ids, one, strict=True))
     shared = [(by_id[k], pair) for k, pair in zip(second.ids, other, strict=True) if k in by_id]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from twowave.cohorts.cells import Column, Mask, require_one_spelling
 from twowave.core.arguments import Floats, Indices
 from twowave.errors import Refusal
-from twowave.limits import MAX_CASES, MIN_CASES, MIN_CLUSTERS
+from twowave.limits import MIN_CASES, MIN_CLUSTERS
 from twowave.plans.data import Data
 
 
@@ -95,8 +95,6 @@ def complete(waves: Waves) -> Cohort:
         counts = "; ".join(f"{n:,} {words}" for _, words, n in flow.lines())
         fault = f"{flow.analysed} of {len(used):,} can be analysed, and {MIN_CASES} are needed"
         raise Refusal(f"{waves.origins['baseline'].path}: too few cases. {fault} ({counts}).")
-    if flow.analysed > MAX_CASES:
-        raise Refusal(f"From 2 to {MAX_CASES:,} cases are needed, not {flow.analysed:,}.")
     x, y = waves.baseline[used], waves.followup[used]
     for role, values in [("baseline", x), ("followup", y)]:
         if np.ptp(values) == 0:

@@ -75,10 +75,8 @@ def _against_the_lock(file: Path, folder: Path) -> Iterator[Finding]:
         return
     path, release = folder / "result.json", stored.release
     late = [] if locks.release(release) >= [0, 3] else lock.history.unpinned
-    pinned = {
-        k: v for k, v in {"plan": lock.plan_sha256, **lock.input_sha256}.items() if k not in late
-    }
-    if any(stored.hashes.get(name) != sha for name, sha in pinned.items()):
+    pinned = {"plan": lock.plan_sha256, **lock.input_sha256}
+    if any(stored.hashes.get(name) != sha for name, sha in pinned.items() if name not in late):
         yield Finding(path, DIFFERS, "it was made from another plan or data than the lock's")
     # Another release's page is read only in part, so its claim to be one must be possible.
     elif locks.release(release) < locks.release(lock.locked_with) and not late:

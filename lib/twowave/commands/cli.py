@@ -21,17 +21,6 @@ from twowave.results.publishing import STOPS
 REFUSED, INTERRUPTED = 2, 130
 
 
-class _Once(argparse.Action):
-    """An option that looks as if it could be repeated, where the last would silently win."""
-
-    def __call__(
-        self, parser: argparse.ArgumentParser, found: argparse.Namespace, value: object, *_: object
-    ) -> None:
-        if getattr(found, self.dest) not in (None, value):
-            parser.error(f"--{self.dest} takes one column. Give any other as a --covariate.")
-        setattr(found, self.dest, value)
-
-
 def console() -> int:
     """`main` as a program, whose process is its own to set up."""
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -84,10 +73,8 @@ def _parser() -> argparse.ArgumentParser:
     trust: dict[str, Any] = {"action": "store_true", "help": "let a plan's own notebook run"}
 
     def command(name: str, summary: str, epilog: str | None = None) -> Callable[..., object]:
-        commands.add_parser(
-            name, help=summary, description=summary, epilog=epilog, allow_abbrev=False
-        )
-        return commands.choices[name].add_argument
+        said: dict[str, Any] = {"help": summary, "description": summary, "epilog": epilog}
+        return commands.add_parser(name, allow_abbrev=False, **said).add_argument
 
     command("new", "write a plan for your own cohort, without showing any outcome")
     _add_new_options(commands.choices["new"])
@@ -147,7 +134,7 @@ def _add_new_options(parser: argparse.ArgumentParser) -> None:
     repeated: dict[str, Any] = {"action": "append", "default": [], "dest": "covariates"}
     add("--covariate", **repeated, metavar="COL", help="allow for it; repeatable")
     add("--margin", type=float, metavar="SHARE", help="the smallest gain that matters, as in 0.05")
-    add("--by", metavar="COL", action=_Once, help="fit a line for each of its groups, such as arms")
+    add("--by", metavar="COL", action="append", help="fit a line for each group, such as an arm")
     add("--notebook", action="store_true", help="copy the report's notebook to DIR, to edit")
     add = parser.add_argument_group("the measure").add_argument
     kinds = "ordinal suits yes/no answers, scales and counts; default: as the data look"

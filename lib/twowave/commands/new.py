@@ -105,6 +105,9 @@ def new(
 
 
 def main(options: Namespace) -> int:
+    options.by, *others = dict.fromkeys(options.by or [None])
+    if others:
+        raise Refusal("--by takes one column. Give any other as a --covariate.")
     choices = Choices(**{key: getattr(options, key) for key in Choices.__struct_fields__})
     typed = file_options.for_new_plan(file_options.settings(options))
     plan, waves, why = _write(options.folder, typed, choices)

@@ -6,7 +6,6 @@ import sys
 import tempfile
 import warnings
 from argparse import Namespace
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +16,7 @@ from twowave.analysis.run import Run
 from twowave.cohorts import reader, screen
 from twowave.cohorts.cohort import Waves
 from twowave.commands import file_options
-from twowave.core.cases import Cases, as_columns
-from twowave.core.evaluation import predictions
+from twowave.core import Cases, as_columns, predictions
 from twowave.errors import Refusal, listing
 from twowave.plans.data import Data
 from twowave.results import audits
@@ -52,21 +50,19 @@ def main(options: Namespace) -> int:
 
 def table(run: Run, name: str | None, options: Namespace) -> bytes:
     """The predictions as CSV. With no `name`, by the best of all the plan's forecasts."""
-    fitted, name = run.development or run, name or run.best(_crps(run, run.distributions))
+    fitted, name = run.development or run, name or run.best(run.distributions)
     new = _read(fitted, name, options)
     rows = np.flatnonzero(new.complete)
     if not len(rows):
-        raise Refusal(
-            f"{options.file} holds no case with a baseline and every column that {name} uses."
-        )
+        needed = f"a baseline and every column that {name} uses"
+        raise Refusal(f"{options.file} holds no case with {needed}.")
     x = new.baseline[rows]
     columns = as_columns({key: values[rows] for key, values in new.columns.items()}, None, len(x))
     targets = Cases(x, x * np.nan, fitted.cases.bounds, rows, columns)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
-        found, level = predictions(
-            fitted.cases, run.forecasts[name], targets, run.plan.level, options.above
-        )
+        forecast, level = run.forecasts[name], run.plan.level
+        found, level = predictions(fitted.cases, forecast, targets, level, options.above)
     for warning in caught:
         _say(str(warning.message))
     found = found.set_axis(rows).reindex(range(len(new.ids)))
@@ -91,15 +87,7 @@ def _chosen(run: Run, options: Namespace, own: list[str]) -> str | None:
     among = [key for key in run.distributions if key not in own]
     if own and among:
         _say(f"best passes over {listing(own)}, whose code runs only with --trust.")
-    if not among:
-        return able[-1]
-    return run.best(
-        {key: stored.means[key]["crps"] for key in among} if stored else _crps(run, among)
-    )
-
-
-def _crps(run: Run, names: Iterable[str]) -> dict[str, float]:
-    return {name: run.evaluation.table(run.forecasts[name])["crps"].mean() for name in names}
+    return run.best(among, stored.means if stored else None) if among else able[-1]
 
 
 def _by_the_notebook(run: Run, name: str | None, options: Namespace) -> bytes:

@@ -16,7 +16,7 @@ TASK_BLOCKS = 8
 MOST_TASKS = 2000
 ROUND = 100  # tasks between two updates of the progress bar
 
-Work = Callable[[Indices], Floats]
+Work = Callable[[Indices], Floats]  # no closure, which multiprocessing could not send
 
 
 def by_rows(work: Work, rows: int, columns: int, description: str, local: bool = False) -> Floats:

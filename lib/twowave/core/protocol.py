@@ -40,12 +40,12 @@ class Fitted:
 
     def measured(self, new: Cases, measure: Measure) -> Floats:
         """`measure` for every new case, a block at a time."""
-
-        def work(rows: Indices) -> Floats:
-            block = new if len(rows) == len(new) else new.part(rows)
-            return measure(self.distributions(block.hidden()), block.followup)
-
+        work = partial(self._measure_block, new, measure)
         return by_rows(work, len(new), self.width, "Forecasts", local=isinstance(self, _Checked))
+
+    def _measure_block(self, new: Cases, measure: Measure, rows: Indices) -> Floats:
+        block = new if len(rows) == len(new) else new.part(rows)
+        return measure(self.distributions(block.hidden()), block.followup)
 
 
 class Refit(Protocol):

@@ -9,8 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
-from twowave.core import Distributions, Floats, Weighted, gather, level_name
-from twowave.core.bounds import Bounds, Scaled
+from twowave.core import Bounds, Distributions, Floats, Scaled, Weighted, gather, level_name
 from twowave.core.fits import slopes as fitting
 from twowave.core.intervals.comparison import Comparison, verdict
 from twowave.display import marks, text
@@ -65,9 +64,8 @@ def followup(
 def _line(scaled: Scaled, slope: float) -> tuple[Floats, Floats]:
     """Through the centre of those cases, on its own scale."""
     along = np.linspace(scaled.x.min(), scaled.x.max(), 60)
-    return along, scaled.off_scale(
-        scaled.v.mean() + slope * (scaled.on_scale(along) - scaled.u.mean())
-    )
+    line = scaled.v.mean() + slope * (scaled.on_scale(along) - scaled.u.mean())
+    return along, scaled.off_scale(line)
 
 
 def counts(table: pd.DataFrame, *, labels: Labels = PLAIN, ax: Axes | None = None) -> Axes:

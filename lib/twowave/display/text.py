@@ -14,9 +14,8 @@ import mistune
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import EscapeFormatter, Markup, escape
 
-from twowave.core.cases import level_name
+from twowave.core import Comparison, level_name
 from twowave.core.intervals import bootstrap
-from twowave.core.intervals.comparison import Comparison
 from twowave.errors import listing
 from twowave.plans.amendments import can_move_verdict
 from twowave.plans.plan import Labels, Plan
@@ -109,9 +108,8 @@ def ratio(found: Mapping[str, Any]) -> tuple[str, str]:
 def slope(found: Mapping[str, float]) -> tuple[str, str]:
     """A cohort's slope and its interval, to two decimals or as many as the interval needs."""
     reach = max(found["slope_high"] - found["slope"], 1e-3 * abs(found["slope"]))
-    mean, low, high = (
-        number(found[k], min(reach * 100, 1) or 1) for k in ("slope", "slope_low", "slope_high")
-    )
+    like = min(reach * 100, 1) or 1
+    mean, low, high = (number(found[k], like) for k in ("slope", "slope_low", "slope_high"))
     return mean, f"{low} to {high}"
 
 
@@ -158,9 +156,8 @@ def macro(template: str | Path, name: str) -> Callable[..., Markup]:
         module = _environment(path.parent).get_template(path.name).module
         html = re.sub(r"\s+", " ", str(getattr(module, name)(*values, **named)))
         html = re.sub(r"(<p[^>]*>) | (?=</p>)", r"\1", html)
-        return Markup(
-            re.sub(r"(</(?:p|li|div|ul|ol|tr|figcaption|figure)>) ?", "\\1\n", html).strip()
-        )
+        html = re.sub(r"(</(?:p|li|div|ul|ol|tr|figcaption|figure)>) ?", "\\1\n", html)
+        return Markup(html.strip())
 
     return render
 

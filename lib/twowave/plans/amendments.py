@@ -24,11 +24,10 @@ def settings(plan: Plan) -> dict[str, str]:
     """Each key that has a value, as JSON. Paths are cut to the file's name."""
     content = msgspec.to_builtins(plan)
     content = {key: content[key] for key in CohortPlan.__struct_fields__ if key in content}
-    contrasts = [
-        (c["role"], "{first} − {second} in {score}".format(**c)) for c in content.pop("contrasts")
-    ]
-    content["primary contrast"] = next(name for role, name in contrasts if role == "primary")
-    content["secondary contrasts"] = [name for role, name in contrasts if role != "primary"]
+    del content["contrasts"]
+    named = {c: f"{c.first} − {c.second} in {c.score}" for c in plan.contrasts}
+    content["primary contrast"] = named.pop(plan.primary)
+    content["secondary contrasts"] = list(named.values())
     content["forecasts"] = dict(zip(plan.names, content["forecasts"], strict=True))
     flat: dict[str, Any] = {}
     for key, value in content.items():

@@ -78,11 +78,8 @@ def _names(sources: list[str]) -> Iterator[str]:
             parts += [part for value in values if value for part in ast.walk(value)]
             texts = [str(part.value) for part in parts if isinstance(part, ast.Constant)]
             if not any(re.fullmatch("[wax][bt+]*", text) for text in texts):  # a mode that writes
-                yield from [
-                    *texts,
-                    *map("/".join, pairwise(texts)),
-                    *re.findall(r"[\w./-]+", " ".join(texts)),
-                ]
+                yield from [*texts, *map("/".join, pairwise(texts))]
+                yield from re.findall(r"[\w./-]+", " ".join(texts))
 
 
 def _parsed(source: str) -> ast.AST:

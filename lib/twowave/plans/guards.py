@@ -6,16 +6,15 @@ from twowave.errors import Refusal
 from twowave.plans import code, locks
 from twowave.plans import plan as plans
 from twowave.plans.data import Data
-from twowave.plans.locks import Lock
 from twowave.plans.plan import CohortPlan
 
 
-def require_plan(plan_file: Path, lock: Lock) -> None:
+def require_plan(plan_file: Path, lock: locks.Lock) -> None:
     remedy = locks.amend_or_restore(plan_file)
     locks.require(plan_file, locks.plan_sha256(plan_file), lock.plan_sha256, remedy)
 
 
-def locked_plan(plan_file: Path, lock: Lock) -> CohortPlan:
+def locked_plan(plan_file: Path, lock: locks.Lock) -> CohortPlan:
     """The plan, if it and all the files that its lock pins are there and unchanged."""
     require_plan(plan_file, lock)
     if lock.history.waiting:
@@ -58,7 +57,7 @@ def inputs(plan_file: Path, plan: CohortPlan) -> dict[str, Path]:
     return data | files
 
 
-def hashes(plan_file: Path, plan: CohortPlan, lock: Lock | None) -> dict[str, str]:
+def hashes(plan_file: Path, plan: CohortPlan, lock: locks.Lock | None) -> dict[str, str]:
     """Of the inputs that exist. One that differs only in its line ends keeps the lock's hash."""
     found, pinned = {}, lock.input_sha256 if lock else {}
     for name, path in inputs(plan_file, plan).items():
@@ -70,7 +69,7 @@ def hashes(plan_file: Path, plan: CohortPlan, lock: Lock | None) -> dict[str, st
     return found
 
 
-def unpinned(plan_file: Path, plan: CohortPlan, lock: Lock) -> list[str]:
+def unpinned(plan_file: Path, plan: CohortPlan, lock: locks.Lock) -> list[str]:
     """What the notebook uses, and the lock left out because its release pinned no such file."""
     names = [] if lock.pins_modules else list(used(plan_file, plan))[1:]
     return [name for name in names if name not in lock.input_sha256]

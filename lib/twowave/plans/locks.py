@@ -14,7 +14,6 @@ from msgspec.structs import replace
 from twowave.errors import Refusal, listing, quoted
 from twowave.limits import MAX_FILE_BYTES, MAX_RESAMPLES
 from twowave.plans import documents
-from twowave.plans.documents import Record
 
 PRIVATE, STATEMENT = "lock.private.npz", "statement.html"
 # Each form of the statement, with words that only we write in it.
@@ -22,7 +21,7 @@ STATEMENTS = {STATEMENT: '<body class="statement">', "statement.md": "Locked wit
 AWAITED = {"data": "the outcomes", "validation": "the validation cohort's outcomes"}
 
 
-class Change(Record, frozen=True):
+class Change(documents.Record, frozen=True):
     """One key of a plan, with its old and new value as JSON."""
 
     key: str
@@ -30,7 +29,7 @@ class Change(Record, frozen=True):
     new: str
 
 
-class Relock(Record, frozen=True, omit_defaults=True):
+class Relock(documents.Record, frozen=True, omit_defaults=True):
     """An amendment made with `twowave lock --reason`. None is what the earlier lock cannot say."""
 
     reason: str
@@ -44,7 +43,7 @@ class Relock(Record, frozen=True, omit_defaults=True):
     earlier_contrast: list[str] | None = None  # the two forecasts which that verdict was about
 
 
-class History(Record, frozen=True, omit_defaults=True):
+class History(documents.Record, frozen=True, omit_defaults=True):
     """What a later `lock` needs in order to say what changed. It holds nothing of any case."""
 
     steps: list[str] = field(default_factory=list)  # what was locked, in order
@@ -63,7 +62,7 @@ class History(Record, frozen=True, omit_defaults=True):
         return dict(zip(STATEMENTS, (self.statement_sha256, self.statement_md_sha256), strict=True))
 
 
-class Lock(Record, frozen=True, kw_only=True, omit_defaults=True):
+class Lock(documents.Record, frozen=True, kw_only=True, omit_defaults=True):
     format_version: int
     seed: int
     resamples: Annotated[int, msgspec.Meta(ge=1, le=MAX_RESAMPLES)]
@@ -124,9 +123,8 @@ def load(plan_file: Path, kind: type[AnyLock]) -> AnyLock:
 
 
 def dumps(lock: Lock) -> str:
-    body = yaml.dump(
-        msgspec.to_builtins(lock), Dumper=_Quoting, sort_keys=False, allow_unicode=True, width=1000
-    )
+    content = msgspec.to_builtins(lock)
+    body = yaml.dump(content, Dumper=_Quoting, sort_keys=False, allow_unicode=True, width=1000)
     return "# Written by `twowave lock`. These are the notebook's papermill parameters.\n" + body
 
 

@@ -173,10 +173,8 @@ class Plan(Record, frozen=True, kw_only=True):
     def primary(self) -> Contrast:
         return next(contrast for contrast in self.contrasts if contrast.role == "primary")
 
-    def contrast(self, first: str, second: str, score: str = "crps") -> Contrast:
-        return next(
-            c for c in self.contrasts if (c.first, c.second, c.score) == (first, second, score)
-        )
+    def contrast(self, first: str, second: str, score: Score = "crps") -> Contrast:
+        return {(c.first, c.second, c.score): c for c in self.contrasts}[first, second, score]
 
     @property
     def bounds_and_scale(self) -> dict[str, Any]:

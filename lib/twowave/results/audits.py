@@ -44,9 +44,8 @@ def load(path: Path) -> pd.DataFrame:
     if "id" not in frame:
         raise Refusal(f"{path} cannot be read as an audit: it has no id column.")
     for name in frame.select_dtypes(exclude=["number", "bool"]):
-        frame[name] = [
-            t.removeprefix("'") if _FORMULA.match(t) else t for t in map(str, frame[name])
-        ]
+        texts = map(str, frame[name])
+        frame[name] = [t.removeprefix("'") if _FORMULA.match(t) else t for t in texts]
     return frame
 
 

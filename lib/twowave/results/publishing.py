@@ -12,14 +12,12 @@ from pathlib import Path
 from twowave.errors import Refusal
 
 # Ctrl-C, `kill`, and a closed terminal on POSIX and on Windows.
-STOPS = [
-    getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, n)
-]
+STOPS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")]
+
+Paths = Collection[Path]
 
 
-def publish(
-    files: Mapping[Path, bytes], private: Collection[Path] = (), pinned: Collection[Path] = ()
-) -> None:
+def publish(files: Mapping[Path, bytes], private: Paths = (), pinned: Paths = ()) -> None:
     """Write every file beside its place first; only then rename them all, uninterrupted.
 
     Git is told to ignore the `private` files. Where there are any, it is also told to keep the
@@ -55,9 +53,7 @@ def uninterrupted() -> Iterator[None]:
         yield
 
 
-def _git_rules(
-    written: Collection[Path], private: Collection[Path], pinned: Collection[Path]
-) -> dict[Path, bytes]:
+def _git_rules(written: Paths, private: Paths, pinned: Paths) -> dict[Path, bytes]:
     """Each rule names one file and follows any that are there, so a user's own all still hold."""
     folders = {path.parent for path in written}
     tops = [folder for folder in folders if folders.isdisjoint(folder.parents)]
@@ -84,14 +80,9 @@ def _swap(staged: Mapping[Path, Path], tidy: ExitStack) -> None:
     with ExitStack() as undo:
         for path, new in staged.items():
             with _naming(path):
-                old = _spare(path, "old", tidy) if path.exists() else None
-                if old:
-                    try:
-                        os.link(path, old)
-                    except OSError:  # not every file system has links
-                        shutil.copy2(path, old)
+                old = shutil.copy2(path, _spare(path, "old", tidy)) if path.exists() else None
                 new.replace(path)
-            undo.callback(old.replace, path) if old else undo.callback(path.unlink)
+            undo.callback(os.replace, old, path) if old else undo.callback(path.unlink)
         undo.pop_all()
 
 
@@ -110,9 +101,8 @@ def _naming(path: Path) -> Iterator[None]:
     except OSError as error:
         held = isinstance(error, PermissionError) and path.exists()
         hint = " Is it open in another program?" if held else ""
-        raise Refusal(
-            f"{path} cannot be written: {error.strerror or error}.{hint} No file was changed."
-        ) from None
+        fault = f"{path} cannot be written: {error.strerror or error}."
+        raise Refusal(f"{fault}{hint} No file was changed.") from None
 
 
 def _remove(path: Path) -> None:

@@ -14,7 +14,6 @@ from msgspec import Struct, field
 
 from twowave.errors import Refusal
 from twowave.plans import documents, locks
-from twowave.plans.locks import History
 from twowave.plans.plan import Labels
 from twowave.results import wording
 
@@ -99,7 +98,7 @@ class Result(Figures, kw_only=True):
     limits: list[str] = field(default_factory=list)
     amendments: list[dict[str, Any]] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)  # what an older lock left open
-    history: History | None = None
+    history: locks.History | None = None
     hashes: dict[str, str] = field(default_factory=dict)
     checks: list[Check] = field(default_factory=list)
     packages: dict[str, str] = field(default_factory=dict)

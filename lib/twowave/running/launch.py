@@ -44,16 +44,13 @@ def _admit_pinned(plan_file: Path) -> None:
     installed = [root for root in roots if not folder.is_relative_to(root)]
     inputs = guards.inputs(plan_file, plan.load(plan_file))
     pinned = [plan_file, locks.beside(plan_file), *inputs.values()]
-    admitted, searched = set(map(os.path.abspath, pinned)), list(sys.path)
+    admitted, searched = set(map(os.path.abspath, pinned)), set(sys.path)
 
     def watch(event: str, arguments: tuple) -> None:
         if event not in ("open", "os.mkdir") or not isinstance(arguments[0], str | Path):
             return
         path = Path(os.path.abspath(arguments[0]))
-        watched = [
-            folder,
-            *(Path(os.path.abspath(entry)) for entry in sys.path if entry not in searched),
-        ]
+        watched = [os.path.abspath(entry) for entry in [str(folder), *{*sys.path} - searched]]
         if any(map(path.is_relative_to, installed)) or not any(map(path.is_relative_to, watched)):
             return
         if "__pycache__" in path.parts:  # on this error, Python does without compiled files

@@ -8,6 +8,7 @@ with k residuals to go. Neither depends on i, so the running sums of `shifted.in
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -141,13 +142,7 @@ def fitted_scores(scaled: Scaled, probabilities: Sequence[float]) -> list[Floats
     """The same for the fitted slope, at a cost that follows the distinct pairs."""
     pairs = Pairs(scaled.x, scaled.y)
     slopes = PairSlopes(scaled.u, scaled.v, pairs.columns)
-
-    def work(block: Indices) -> Floats:
-        cases = pairs.held_out[block]
-        with np.errstate(invalid="ignore"):  # a case's own column, which is dropped
-            values = scaled.carry(pairs.selector, slopes.rows(cases), scaled.u[cases, None])
-        return summary(probabilities, pairs.distributions(values, without=block), scaled.y[cases])
-
+    work = partial(_score_block, scaled, pairs, slopes, probabilities)
     scored = by_rows(work, len(pairs.held_out), len(pairs.columns), "Linear forecasts")
     return list(scored.take(pairs.of_case, axis=1))
 
@@ -171,3 +166,12 @@ class SlopeFit(Fitted):
         to, columns = self.scaled.on_scale(new.baseline), self.pairs.selector
         values = self.scaled.carry(columns, self.slopes[columns], to[:, None])
         return self.pairs.distributions(values)
+
+
+def _score_block(
+    scaled: Scaled, pairs: Pairs, slopes: PairSlopes, probabilities: Sequence[float], block: Indices
+) -> Floats:
+    cases = pairs.held_out[block]
+    with np.errstate(invalid="ignore"):  # a case's own column, which is dropped
+        values = scaled.carry(pairs.selector, slopes.rows(cases), scaled.u[cases, None])
+    return summary(probabilities, pairs.distributions(values, without=block), scaled.y[cases])
