@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from argparse import ArgumentParser
 
 import msgspec
 import numpy as np
@@ -11,13 +10,15 @@ import pytest
 import yaml
 
 from twowave.cohorts import reader, screen
-from twowave.commands import file_options
+from twowave.commands import arguments
+from twowave.commands.new import for_new_plan
 from twowave.errors import Refusal
 from twowave.plans import documents
 from twowave.plans.data import Data
 
 PRE = [52, 61, 47, 70, 58, 66, 43, 55, 74, 49, 63, 57, 68, 45]
 POST = [55, 60, 53, 76, 57, 71, 49, 54, 79, 56, 62, 64, 70, 47]
+PARSER = arguments.parser()
 _OPTION = r"""--[\w-]+(?:[ =](?:'[^']*'|"[^"]*"|[^\s'"(])+)?"""
 ADVICE = re.compile(rf"({_OPTION}(?: {_OPTION})*) \(in a plan, `(.*?)` under")
 
@@ -40,12 +41,7 @@ class Files:
         typed = ["--data", str(path), *(["--id", id] if id else []), *shlex.split(options)]
         for option, column in [("--baseline", "pre"), ("--followup", "post")]:
             typed += [] if option in typed else [option, column]
-        parser = ArgumentParser(allow_abbrev=False)
-        file_options.add_new_options(parser)
-        file_options.add_options(parser)
-        return documents.convert(
-            file_options.settings(parser.parse_args(typed)), Data, "The options"
-        )
+        return for_new_plan(arguments.settings(PARSER.parse_args(["new", "DIR", *typed])))
 
     def screened(self, data, **declared):
         waves = reader.read(self.folder, data, **declared)

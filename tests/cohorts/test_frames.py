@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 
 from twowave.cohorts import frames, reader
-from twowave.commands import file_options
+from twowave.commands.new import for_new_plan
 from twowave.errors import Refusal
 
 
 def read(files, frame, declared=(), **keys):
     content, keys = frames.saved(frame, {"baseline": "pre", "followup": "post"} | keys, declared)
     files.save(content, keys["file"])
-    return reader.read(files.folder, file_options.for_new_plan(keys), list(map(str, declared)))
+    return reader.read(files.folder, for_new_plan(keys), list(map(str, declared)))
 
 
 def test_every_digit(files):

@@ -1,10 +1,9 @@
-from argparse import ArgumentParser
-
 import numpy as np
 import pytest
 
 from twowave.cohorts import reader
-from twowave.commands import file_options
+from twowave.commands import arguments
+from twowave.commands.predict import for_new_cases
 from twowave.errors import Refusal
 from twowave.plans.data import Data
 
@@ -42,10 +41,8 @@ def test_options_that_cannot_hold_together(files):
 
 
 def new_cases(files, plan, content, *typed, **declared):
-    parser = ArgumentParser()
-    parser.add_argument("--baseline")
-    file_options.add_options(parser)
-    data = file_options.for_new_cases(plan, parser.parse_args(typed))
+    options = arguments.parser().parse_args(["predict", "PLAN", "FILE", *typed])
+    data = for_new_cases(plan, options)
     return reader.read_new(files.save(content, "new.csv"), data, **declared)
 
 

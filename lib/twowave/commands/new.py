@@ -19,7 +19,7 @@ import pandas as pd
 from twowave.analysis import describe, soundness
 from twowave.cohorts import frames, reader, screen
 from twowave.cohorts.cohort import Waves
-from twowave.commands import file_options
+from twowave.commands import arguments
 from twowave.core import library
 from twowave.core.forecasts.ordinal import PILE, Ordinal
 from twowave.errors import Refusal, refusing_os_errors
@@ -98,7 +98,7 @@ def new(
     else:
         raise Refusal(f"data must be a DataFrame or a file's path, not a {type(data).__name__}.")
     with refusing_os_errors():
-        plan, waves, _ = _write(Path(folder), file_options.for_new_plan(keys), choices, content)
+        plan, waves, _ = _write(Path(folder), keys, choices, content)
     for sentence in soundness.wild(plan, waves) if waves else []:
         warnings.warn(sentence, stacklevel=2)
     return Path(folder, "plan.yaml")
@@ -109,19 +109,22 @@ def main(options: Namespace) -> int:
     if others:
         raise Refusal("--by takes one column. Give any other as a --covariate.")
     choices = Choices(**{key: getattr(options, key) for key in Choices.__struct_fields__})
-    typed = file_options.for_new_plan(file_options.settings(options))
-    plan, waves, why = _write(options.folder, typed, choices)
+    plan, waves, why = _write(options.folder, arguments.settings(options), choices)
     wild = soundness.wild(plan, waves) if waves else []
     found = {"plan": plan, "waves": waves, "why": why, "wild": wild}
     print(forms.fill("commands/new.txt.j2", found, options=options, np=np, set=set), end="")
     return 0
 
 
+def for_new_plan(keys: dict[str, Any]) -> Data:
+    return documents.convert({"round_floats": True, "as_shown": True} | keys, Data, "The options")
+
+
 def _write(
-    folder: Path, typed: Data, choices: Choices, frame: bytes | None = None
+    folder: Path, keys: dict[str, Any], choices: Choices, frame: bytes | None = None
 ) -> tuple[CohortPlan, Waves | None, str]:
     """The plan, its cohort if there is one yet, and why its primary contrast is ordinal."""
-    plan_file, files = folder / "plan.yaml", {}
+    typed, plan_file, files = for_new_plan(keys), folder / "plan.yaml", {}
     if choices.notebook:
         template = jobs.template("cohort.ipynb").read_bytes()
         named = template.replace(b"plan_file = None", b'plan_file = \\"plan.yaml\\"', 1)

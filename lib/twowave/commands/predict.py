@@ -9,16 +9,17 @@ from argparse import Namespace
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from twowave.analysis import soundness
 from twowave.analysis.run import Run
 from twowave.cohorts import reader, screen
 from twowave.cohorts.cohort import Waves
-from twowave.commands import file_options
+from twowave.commands import arguments
 from twowave.core import Cases, as_columns, predictions
 from twowave.errors import Refusal, listing
-from twowave.plans.data import Data
+from twowave.plans import documents
+from twowave.plans.data import READING, ROWS, Data
 from twowave.results import audits
 from twowave.results.publishing import publish
 from twowave.results.result import read_if_there
@@ -125,7 +126,7 @@ def _read(fitted: Run, name: str, options: Namespace) -> Waves:
     plan, cohort = fitted.plan, fitted.cohort
     texts = [key for key, values in cohort.columns.items() if values.dtype == object]
     data = replace(getattr(plan, "data", _STUDY), categories=texts)
-    data = file_options.for_new_cases(data, options)
+    data = for_new_cases(data, options)
     entry = next((entry for entry in plan.named if entry.name == name), None)
     supplied = [entry.prediction] if entry and entry.prediction else []
     new = reader.read_new(options.file, data, entry.columns if entry else [], supplied)
@@ -136,6 +137,19 @@ def _read(fitted: Run, name: str, options: Namespace) -> Waves:
         for key in new.columns.keys() - {*texts, entry and entry.by}:
             _require_near(new, key, new.columns[key], cohort.columns[key])
     return new
+
+
+def for_new_cases(data: Data, options: Namespace) -> Data:
+    """A plan's columns and codes, for new cases, whose file may be saved in quite another way."""
+    given = arguments.settings(options)
+    plan = {key: value for key, value in asdict(data).items() if key not in (*READING, *ROWS)}
+    for key in given.keys() & {"missing", "keep", "numbers"}:
+        given[key] = [*plan[key], *given[key]]
+    for key in given.keys() & {"where", "columns", "answers"}:
+        given[key] = plan[key] | given[key]
+    if data.two_tables or given.keys() & {"baseline", "wave"}:
+        plan |= {"followup": "", "followup_file": None}
+    return documents.convert(plan | given, Data, "The options")
 
 
 def _require_near(new: Waves, key: str, values: np.ndarray, known: np.ndarray) -> None:

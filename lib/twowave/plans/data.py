@@ -50,7 +50,7 @@ _Count = Annotated[int, Meta(ge=0)]
 
 def option(key: str) -> str:
     """The option that sets a key. One that adds to a plural key is singular."""
-    if key.endswith(("columns", "categories", "numbers", "answers", "keep_rows")):
+    if key.endswith(("columns", "categories", "numbers", "answers", "keep_rows", "covariates")):
         key = key.replace("ies", "y").removesuffix("s")
     return "--" + key.replace("_", "-")
 
