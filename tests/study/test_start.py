@@ -10,13 +10,21 @@ import psutil
 import pytest
 
 from support import RENDERED, snapshot
+from twowave.errors import Refusal
 from twowave.plans import locks
-from twowave.study import chain
+from twowave.study import chain, start
 
 COUNTS, INHERITED = "params/data/counts.csv", "params/data/source_form_audit.csv"
 AUDIT = "rendered/decomposition/audit.csv"
 SECOND = ["run", "params/decomposition/plan.yaml"]
 SHRINK = ["notebooks/3_shrinkage.ipynb", "out.ipynb", "-f", "params/shrinkage/lock.yaml"]
+
+
+def refusal(project, plan):
+    """What that plan's first cell says, with no kernel."""
+    with pytest.raises(Refusal) as caught:
+        start.begin(plan, {"root": project.path})
+    return str(caught.value)
 
 
 @pytest.mark.parametrize(
@@ -56,8 +64,10 @@ def test_bad_cases(project, change, cause):
     with project.behind_the_hash(COUNTS) as path:
         header, *rows = path.read_text().splitlines()
         path.write_text("\n".join([header, *change(rows)]) + "\n")
-    message = project.refuses(*SECOND)
+    message = refusal(project, "decomposition")
     assert COUNTS in message and cause in message
+    if cause.endswith("belongs"):  # the others take the same way to the terminal
+        assert project.refuses(*SECOND) == f"twowave: {message}\n"
 
 
 @pytest.mark.parametrize(
@@ -66,7 +76,7 @@ def test_bad_cases(project, change, cause):
 def test_an_inherited_value_that_does_not_reproduce(project, old, new):
     with project.behind_the_hash(INHERITED):
         project.edit(INHERITED, old, new)
-    message = project.refuses(*SECOND)
+    message = refusal(project, "decomposition")
     assert INHERITED in message and f"149 of 150 cases; train_0001 holds {new}" in message
 
 
@@ -74,7 +84,7 @@ def test_an_inherited_value_that_does_not_reproduce(project, old, new):
 def test_a_predecessor_crps_that_does_not_reproduce(project, old, new):
     with project.behind_the_hash(AUDIT):
         project.edit(AUDIT, old, new)
-    assert f"train_0001 holds {new}" in project.run(*SHRINK, module="papermill", status=1)
+    assert f"train_0001 holds {new}" in refusal(project, "shrinkage")
 
 
 def test_persistence_stops_without_its_amendment(project):
