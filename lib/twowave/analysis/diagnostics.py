@@ -20,7 +20,7 @@ BINS, MOST_REFITS = 10, 1000
 
 
 class Diagnostics:
-    def __init__(self, run: "Run") -> None:
+    def __init__(self, run: Run) -> None:
         self.run, self._ends = run, partial(interval, confidence=run.plan.confidence)
 
     @cached_property
@@ -152,7 +152,7 @@ def _all(cases: Cases, column: str, level: Any) -> Cases:
     return replace(cases, columns={**cases.columns, column: values})
 
 
-def _errors(run: "Run", name: str) -> Floats:
+def _errors(run: Run, name: str) -> Floats:
     """From the median or, since that of a discrete forecast moves in jumps, from its mean."""
     if not run.forecasts[name].discrete:
         return run.cohort.followup - run.scores[name]["median"].to_numpy()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from twowave.analysis.run import Run
 
 
-def of_report(run: "Run") -> Result:
+def of_report(run: Run) -> Result:
     earlier = run.development
     ends = describe.regression_to_the_mean(run.cases) if run.about.one_measure else []
     extra = {
@@ -37,7 +37,7 @@ def of_report(run: "Run") -> Result:
     return record(run, run.audits, extra, **figures)
 
 
-def record(run: "Run", files: Mapping[str, bytes], extra: dict[str, Any], **keys: Any) -> Result:
+def record(run: Run, files: Mapping[str, bytes], extra: dict[str, Any], **keys: Any) -> Result:
     """A result with these further keys. One without the run's `figures` has no verdict."""
     forecasts = run.forecasts
     usual = {
@@ -54,7 +54,7 @@ def record(run: "Run", files: Mapping[str, bytes], extra: dict[str, Any], **keys
     return run.provenance.result(run.plan, files, extra=facts | extra, **usual | keys)
 
 
-def opening(run: "Run") -> dict[str, Any]:
+def opening(run: Run) -> dict[str, Any]:
     """The keys that a report opens with."""
     c, labels, informed = run.plan.primary, run.plan.labels, adds_baseline(run.pair())
     better = wording.winner(run.primary.verdict, c.first, c.second)
@@ -75,7 +75,7 @@ def opening(run: "Run") -> dict[str, Any]:
     }
 
 
-def heading(run: "Run") -> dict[str, str]:
+def heading(run: Run) -> dict[str, str]:
     """The plan's title and question, unless they are the stock ones and no longer fit."""
     plan, written = run.plan, (run.development or run).plan.labels
     stock_question = wording.question(written, []).removesuffix("?")
@@ -96,7 +96,7 @@ def adds_baseline(pair: Pair) -> Forecast | None:
     return informed if same_columns and same_model else None
 
 
-def _asks(run: "Run") -> str:
+def _asks(run: Run) -> str:
     if informed := adds_baseline(run.pair()):
         sources = run.diagnostics.sources
         return wording.question(run.plan.labels, [sources.get(k, k) for k in informed.allows_for])
@@ -104,7 +104,7 @@ def _asks(run: "Run") -> str:
     return f"Which forecasts {run.plan.labels.followup} better: {first} or {second}?"
 
 
-def _helps_alone(run: "Run") -> bool:
+def _helps_alone(run: Run) -> bool:
     """Whether a contrast without covariates, in the primary score, shows that it helps."""
     for c, found in run.contrasts.items():
         informed = adds_baseline(run.pair(c))
@@ -113,12 +113,12 @@ def _helps_alone(run: "Run") -> bool:
     return False
 
 
-def conclusion(run: "Run") -> str:
+def conclusion(run: Run) -> str:
     ruled_out = (margin(run) or {}).get("finding") == "below"
     return wording.conclusion(run.plan, run.primary.verdict, ruled_out=ruled_out)
 
 
-def margin(run: "Run") -> dict[str, Any] | None:
+def margin(run: Run) -> dict[str, Any] | None:
     """Where the primary gain's interval lies against the smallest gain that matters."""
     share, c = run.plan.margin, run.figures.primary
     if share is None:
@@ -129,7 +129,7 @@ def margin(run: "Run") -> dict[str, Any] | None:
     return {"share": share, "finding": "above" if shown else "open"}
 
 
-def caveats(run: "Run") -> list[str]:
+def caveats(run: Run) -> list[str]:
     found = [forecast.caveat(run.cases) for forecast in run.pair().both]
     real = difference(*run.pair().scores(run.evaluation), None)
     if run.plan.tie and (erased := np.count_nonzero(real[run.primary.differences == 0])):
@@ -141,7 +141,7 @@ def caveats(run: "Run") -> list[str]:
     return list(dict.fromkeys(filter(None, found)))
 
 
-def audit_columns(run: "Run", *, labelled: bool = True) -> dict[str, Any]:
+def audit_columns(run: Run, *, labelled: bool = True) -> dict[str, Any]:
     cohort = run.cohort
     labels = {"id": cohort.ids, "cluster": cohort.clusters} if labelled else {}
     found: dict[str, Any] = {name: column for name, column in labels.items() if column}

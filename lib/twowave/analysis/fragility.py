@@ -46,7 +46,7 @@ class Fragility:
         }
 
 
-def examine(run: "Run", budget: int = BUDGET) -> Fragility:
+def examine(run: Run, budget: int = BUDGET) -> Fragility:
     influence, primary = run.resampled.influences[run.pair()], run.primary
     refits, intervals = _affordable(run, budget)
     means, ranked = primary.mean + influence.estimates, influence.ranked()
@@ -64,7 +64,7 @@ def examine(run: "Run", budget: int = BUDGET) -> Fragility:
     return Fragility(means, refitted, len(suspects), sign, None, outlier)
 
 
-def without(run: "Run", dropped: Indices | int) -> Comparison | None:
+def without(run: Run, dropped: Indices | int) -> Comparison | None:
     """The primary contrast on the rest, by the plan's rule. None if they are too few for it."""
     try:
         return Contrasts(run.evaluation.without(dropped), [run.pair()], run.rule).at()[0]
@@ -72,14 +72,14 @@ def without(run: "Run", dropped: Indices | int) -> Comparison | None:
         return None
 
 
-def resample_cost(run: "Run") -> int:
+def resample_cost(run: Run) -> int:
     """Of one resample of the primary contrast."""
     refits = run.primary.interval == "refitted" and all(map(run.evaluation.refit, run.pair().both))
     draws, n = run.resampled.fixed.bootstrap.units // 2, len(run.cases)
     return draws + 12 * n if refits and n <= MOST_CASES else draws
 
 
-def scoring_cost(run: "Run") -> int:
+def scoring_cost(run: Run) -> int:
     """Of scoring the primary pair once."""
     n = len(run.cases)
     if run.development:
@@ -88,11 +88,11 @@ def scoring_cost(run: "Run") -> int:
     return fits * (ONE_FIT + 10 * n) + (0 if run.cases.shifted else n * n)
 
 
-def interval_cost(run: "Run") -> int:
+def interval_cost(run: Run) -> int:
     return scoring_cost(run) + run.resamples * resample_cost(run)
 
 
-def _fits(run: "Run", forecast: Forecast) -> int:
+def _fits(run: Run, forecast: Forecast) -> int:
     if (folds := run.evaluation.prepared(forecast)[0].folds) is not None:
         return int(folds.max()) + 1
     if forecast.refittable and type(forecast).held_out is Forecast.held_out:
@@ -102,7 +102,7 @@ def _fits(run: "Run", forecast: Forecast) -> int:
     return 1
 
 
-def _affordable(run: "Run", budget: int) -> tuple[int, int]:
+def _affordable(run: Run, budget: int) -> tuple[int, int]:
     """How many means to refit and intervals to repeat. Fewer, where no case could matter."""
     influence, primary = run.resampled.influences[run.pair()], run.primary
     refits, intervals = budget // scoring_cost(run), budget // interval_cost(run)

@@ -40,7 +40,7 @@ def first_lock(plan: CohortPlan, waves: Mapping[str, Waves], hashes: Hashes, rea
     )
 
 
-def continued(since: "Since", new: Lock, reason: str, decision: list[str]) -> Lock:
+def continued(since: Since, new: Lock, reason: str, decision: list[str]) -> Lock:
     """A first lock, made to follow on from the old one. `decision` is that of the last result."""
     file, old, past, waiting = since.file, since.old, since.old.history, new.history.waiting
     late = {name: new.input_sha256[name] for name in guards.unpinned(file, since.plan, old)}

@@ -53,7 +53,7 @@ def load(path: Path) -> tuple[Pins, locks.Lock | None]:
         with np.load(path, allow_pickle=False) as file:
             names, *arrays = file.values()
         pins = dict(zip(names.tolist(), arrays, strict=True))
-    except (ValueError, TypeError, EOFError, BadZipFile):
+    except ValueError, TypeError, EOFError, BadZipFile:
         raise Refusal(f"{path} is damaged, or holds objects. Move it away.") from None
     copy = pins.pop("lock").item().decode() if "lock" in pins else None
     return pins, documents.parse(copy, locks.Lock, path) if copy else None

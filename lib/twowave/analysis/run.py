@@ -37,7 +37,7 @@ class Run:
     cohort: Cohort
     forecasts: Mapping[str, Forecast]
     provenance: Provenance
-    development: "Run | None" = None
+    development: Run | None = None
 
     def __post_init__(self) -> None:
         plan, lock = self.plan, self.provenance.lock

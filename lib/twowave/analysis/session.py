@@ -74,7 +74,7 @@ def parameters(namespace: Mapping[str, Any], known: Sequence[str]) -> dict[str, 
     return {name: namespace[name] for name in known if namespace.get(name) is not None}
 
 
-def merged(lock: locks.AnyLock, given: Mapping[str, Any]) -> locks.AnyLock:
+def merged[L: locks.Lock](lock: L, given: Mapping[str, Any]) -> L:
     """The lock, with each value that was passed as a parameter in its place."""
     passed = {name: given[name] for name in lock.__struct_fields__ if name in given}
     content = msgspec.to_builtins(lock) | passed

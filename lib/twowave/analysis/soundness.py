@@ -190,4 +190,4 @@ def _copied(smaller: Counter, larger: Counter) -> bool:
     usual = sum(np.sqrt(count / np.pi) for count in larger.values())
     if len(larger) >= 12 and unmatched <= usual / 8:
         return True
-    return len(larger) > larger.total() / 4 and recurring > 4 + 2 * expected + 3 * np.sqrt(expected)
+    return len(larger) > larger.total() / 4 and recurring > 4 + 2 * expected + 3 * expected**0.5

@@ -21,7 +21,8 @@ UNSAVED = "\0formula"  # stands for a formula with no saved value
 NO_VALUE = "a formula with no saved value. Open the workbook, recalculate it and save it."
 
 Mask = NDArray[np.bool_]
-Where = Callable[[int], str]
+Position = int | np.intp
+Where = Callable[[Position], str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Column:
     def __str__(self) -> str:
         return f"{self.path}: {self.name!r}"
 
-    def where(self, at: int) -> str:
+    def where(self, at: Position) -> str:
         return f"{self.path}, row {self.rows[at]}: {self.name!r}" if self.rows[at] else str(self)
 
     def each(self, function: Callable[[Any], object], kind: type) -> NDArray:

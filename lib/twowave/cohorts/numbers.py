@@ -75,7 +75,7 @@ def read(
     if (good := len(parsed)) < len(written):
         cause, ways = _not_a_number(written, good, mark or ".", data, stored)
         if ways.keys() & {"missing", "value_unit"}:  # the cell is an odd one out
-            ways |= ways_out(places[good])
+            ways |= ways_out(int(places[good]))
         cell = written[good].strip()
         shown = cell if len(cell) <= 40 else cell[:40] + "…"
         fault = NO_VALUE if cell == UNSAVED else f"{shown!r}, {cause}"

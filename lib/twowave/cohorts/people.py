@@ -77,7 +77,7 @@ class People:
 
     def flow(self, declared: list[np.ndarray]) -> Flow:
         # Those at a declared wave come first.
-        at_waves = 1 + max(whose[f.named].max(initial=-1) for f, whose in self.whose.items())
+        at_waves = 1 + max(int(whose[f.named].max(initial=-1)) for f, whose in self.whose.items())
         count: dict[str, Any] = Counter(people=len(self.ids), no_wave=len(self.ids) - at_waves)
         for file, whose in self.whose.items():
             count["rows"] += len(whose) + file.table.notes + file.table.left_out

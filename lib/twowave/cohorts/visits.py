@@ -44,7 +44,7 @@ class Visits:
             held,
             self.data,
             where=lambda at: columns[waves[at]].where(rows[at]),
-            ways_out=lambda at: self._leaving_out(rows[at]),
+            ways_out=lambda at: self._leaving_out(int(rows[at])),
         )
         for (role, column), wave in zip(self.measures.items(), values, strict=True):
             self.values[role] = self.without_codes(wave, column)

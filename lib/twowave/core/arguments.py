@@ -19,7 +19,7 @@ def numbers(values: ArrayLike, name: str, *, dimensions: tuple[int, ...] = (1,))
         if given.dtype.kind not in "biufO":
             raise TypeError(given.dtype)
         array = given.astype(np.float64, copy=False)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise Refusal(f"{name} must hold real numbers only.") from None
     if array.ndim not in dimensions or array.size == 0:
         allowed = " or ".join(map(str, dimensions))

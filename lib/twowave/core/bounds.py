@@ -32,7 +32,7 @@ class Bounds:
         if self.offset and not self.log:
             raise Refusal("An offset applies only to the log scale.")
 
-    def rescaled(self, scale: str | None, offset: float | None) -> "Bounds":
+    def rescaled(self, scale: str | None, offset: float | None) -> Bounds:
         """The same floor and ceiling, with whatever a forecast sets for itself."""
         if scale is None and offset is None:
             return self

@@ -54,29 +54,29 @@ class Cases:
         """For each case, the number of what is held out with it: its fold, or itself."""
         return np.arange(len(self)) if self.folds is None else self.folds
 
-    def in_folds(self, count: int) -> "Cases":
+    def in_folds(self, count: int) -> Cases:
         """Dealt into that many random folds. Whatever is held out together stays together."""
         return replace(self, folds=deal(self.fold, count, self.seed))
 
-    def take(self, kept: Indices) -> "Cases":
+    def take(self, kept: Indices) -> Cases:
         """Those cases as a cohort of their own, with its clusters numbered from 0."""
         part = self.part(kept)
         clusters = None if part.clusters is None else pd.factorize(part.clusters)[0]
         folds = None if self.folds is None else self.folds[kept]
         return replace(part, clusters=clusters, folds=folds)
 
-    def part(self, kept: Indices) -> "Cases":
+    def part(self, kept: Indices) -> Cases:
         """Those cases without their folds, which is all that one fit needs."""
         columns = {name: values[kept] for name, values in self.columns.items()}
         clusters = None if self.clusters is None else self.clusters[kept]
         x, y, rows = self.baseline[kept], self.followup[kept], self.rows[kept]
         return Cases(x, y, self.bounds, rows, columns, clusters, self.shifted, self.seed)
 
-    def hidden(self) -> "Cases":
+    def hidden(self) -> Cases:
         """As a forecast may see them."""
         return replace(self, followup=np.full(len(self), np.nan))
 
-    def coded_like(self, other: "Cases") -> "Cases":
+    def coded_like(self, other: Cases) -> Cases:
         """With the kinds and categories that the columns have in `other`."""
         columns: dict[str, Column] = {}
         for name, known in other.columns.items():

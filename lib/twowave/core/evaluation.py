@@ -27,10 +27,10 @@ class Evaluation:
     cases: Cases
     level: float = 0.8
     fitted_to: Cases | None = None
-    whole: "Evaluation | None" = None  # the evaluation that this is a part of
+    whole: Evaluation | None = None  # the evaluation that this is a part of
     _prepared: dict[Forecast, tuple[Cases, Cases | None]] = field(default_factory=dict, init=False)
     _refits: dict[Forecast, Refit | None] = field(default_factory=dict, init=False)
-    _parts: dict[bytes, "Evaluation"] = field(default_factory=dict, init=False)
+    _parts: dict[bytes, Evaluation] = field(default_factory=dict, init=False)
     _tables: dict[Forecast, Table] = field(default_factory=dict, init=False)
 
     def prepared(self, forecast: Forecast) -> tuple[Cases, Cases | None]:
@@ -47,7 +47,7 @@ class Evaluation:
             self._prepared[forecast] = found
         return self._prepared[forecast]
 
-    def without(self, dropped: Indices | int) -> "Evaluation":
+    def without(self, dropped: Indices | int) -> Evaluation:
         """The same, as if those cases had never been there."""
         key = np.asarray(dropped, np.intp).tobytes()
         if key not in self._parts:

@@ -122,7 +122,7 @@ class Forecast:
         """
         raise NotImplementedError(f"{type(self).__name__} must define fit(self, cases).")
 
-    def supply(self, model: "Forecast") -> None:
+    def supply(self, model: Forecast) -> None:
         """Take the model that a plan's notebook gives under this forecast's name."""
         raise Refusal(f"run.use needs the plan to list {{name: {self.name}, custom: true}}.")
 
@@ -158,11 +158,11 @@ class Forecast:
         """Optional. With it, the default interval sees the noise in the fit."""
         return None
 
-    def with_slope(self, slope: float) -> "Forecast | None":
+    def with_slope(self, slope: float) -> Forecast | None:
         """Optional. The same forecast, with this slope in place of the one that it fits."""
         return None
 
-    def evidence(self, cases: Cases, simpler: "tuple[Forecast, Cases] | None") -> Evidence | None:
+    def evidence(self, cases: Cases, simpler: tuple[Forecast, Cases] | None) -> Evidence | None:
         """Optional, if `discrete`: over a forecast that has only some of its terms, or over raw."""
         return None
 

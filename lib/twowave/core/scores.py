@@ -69,14 +69,14 @@ class Distributions:
         self.cumulative = None if weights is None else weights.cumsum(axis=1)
 
     @classmethod
-    def of(cls, found: Floats | Weighted) -> "Distributions":
+    def of(cls, found: Floats | Weighted) -> Distributions:
         """From what a fitted forecast returns."""
         if isinstance(found, Weighted):
             return cls.weighted(np.atleast_2d(found.values), found.weights)
         return cls(np.sort(found, axis=1))
 
     @classmethod
-    def weighted(cls, values: Floats, weights: Floats) -> "Distributions":
+    def weighted(cls, values: Floats, weights: Floats) -> Distributions:
         """From unsorted rows, each value keeping its weight. One row may serve all the weights."""
         order = values.argsort(axis=1)
         flat = order + np.arange(len(weights))[:, None] * values.shape[1]

@@ -136,6 +136,7 @@ def rows(ax: Axes, names: list[str]) -> None:
 
 
 def histogram(values: ArrayLike) -> tuple[Any, Any]:
-    low, high = np.min(values), np.max(values)
+    found = np.asarray(values, float)
+    low, high = float(found.min()), float(found.max())
     margin = max((high - low) * 1e-6, abs(high) * 1e-9) or 1  # equal values still need a bin
-    return np.histogram(values, 60, (low - margin, high + margin))
+    return np.histogram(found, 60, (low - margin, high + margin))

@@ -44,7 +44,7 @@ def cells(path: Path) -> list[str]:
             raise KeyError
         code = [cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "code"]
         return [source for lines in code if (source := "".join(lines).strip())]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise Refusal(f"{path} is not a notebook in format 4. Save it again in Jupyter.") from None
 
 
@@ -96,7 +96,7 @@ def bare(source: str) -> str:
     lines = io.StringIO(source, newline=None).read().split("\n")
     try:
         cuts = sorted(_remarks(lines), reverse=True)
-    except (SyntaxError, ValueError, tokenize.TokenError):  # a cell with magics counts whole
+    except SyntaxError, ValueError, tokenize.TokenError:  # a cell with magics counts whole
         cuts = []
     for first, start, last, end in cuts:
         lines[first - 1 : last] = [lines[first - 1][:start] + lines[last - 1][end:]]

@@ -147,7 +147,7 @@ class Data(Record, frozen=True, kw_only=True):
             found.append(moved if fits and not path.exists() else path)
         return list(dict.fromkeys(found))
 
-    def second(self) -> "Data":
+    def second(self) -> Data:
         """The same plan, with the follow-up file's own settings in place of the first's."""
         own = {key: getattr(self, f"followup_{key}") for key in PER_FILE}
         own |= {"id": self.followup_id or self.id, "cluster": None}

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import msgspec
 import yaml
@@ -11,7 +11,6 @@ from twowave.errors import Refusal, suggest
 from twowave.limits import MAX_PLAN_BYTES
 
 FORMAT_VERSION = 1
-T = TypeVar("T")
 
 
 class Record(msgspec.Struct, forbid_unknown_fields=True, kw_only=True, frozen=True):
@@ -59,11 +58,11 @@ def read_text(path: Path) -> str:
         raise Refusal(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
 
 
-def load(path: Path, kind: type[T]) -> T:
+def load[T](path: Path, kind: type[T]) -> T:
     return parse(read_text(path), kind, path)
 
 
-def parse(text: str, kind: type[T], source: object) -> T:
+def parse[T](text: str, kind: type[T], source: object) -> T:
     return convert(content_of(text, source), kind, source)
 
 
@@ -80,7 +79,7 @@ def content_of(text: str, source: object) -> Any:
     return content
 
 
-def convert(content: object, kind: type[T], source: object) -> T:
+def convert[T](content: object, kind: type[T], source: object) -> T:
     try:
         return msgspec.convert(content, kind, strict=False)
     except msgspec.ValidationError as error:

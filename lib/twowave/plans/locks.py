@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 import yaml
@@ -80,10 +80,10 @@ class Lock(documents.Record, frozen=True, kw_only=True, omit_defaults=True):
     def awaited(self) -> str:
         return listing(AWAITED[key] for key in self.history.waiting)
 
-    def with_history(self, **changes: object) -> "Lock":
+    def with_history(self, **changes: object) -> Lock:
         return replace(self, history=replace(self.history, **changes))
 
-    def with_statements(self, hashes: Mapping[str, str]) -> "Lock":
+    def with_statements(self, hashes: Mapping[str, str]) -> Lock:
         page, source = (hashes[name] for name in STATEMENTS)
         return self.with_history(statement_sha256=page, statement_md_sha256=source)
 
@@ -93,9 +93,6 @@ class Lock(documents.Record, frozen=True, kw_only=True, omit_defaults=True):
         earlier = [change.before for change in self.amendments]
         earlier += self.history.superseded
         return {self.plan_sha256, *self.input_sha256.values(), *earlier} - {""}
-
-
-AnyLock = TypeVar("AnyLock", bound=Lock)
 
 
 class _Quoting(yaml.SafeDumper):
@@ -114,7 +111,7 @@ def beside(plan_file: Path, name: str = "lock.yaml") -> Path:
     return plan_file.with_name(name if plan_file.stem == "plan" else f"{plan_file.stem}.{name}")
 
 
-def load(plan_file: Path, kind: type[AnyLock]) -> AnyLock:
+def load[L: Lock](plan_file: Path, kind: type[L]) -> L:
     path = beside(plan_file)
     documents.require_exists(plan_file)
     if not path.exists():

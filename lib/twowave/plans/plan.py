@@ -29,7 +29,7 @@ class Labels(Record, frozen=True):
     unit: str = ""
 
     @classmethod
-    def of(cls, data: Data, unit: str) -> "Labels":
+    def of(cls, data: Data, unit: str) -> Labels:
         """The waves as the file names them."""
         first, second = (data.label(role) for role in ("baseline", "followup"))
         if data.wave:

@@ -17,8 +17,6 @@ LABELS = ("id", "cluster")
 BLOCK_ROWS = 4096
 # A spreadsheet would run these as formulas. Apostrophes count too, so the step can be undone.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-# From pandas 3.1 on, every digit is read without being asked for.
-_EXACTLY: dict[str, Any] = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
 _QUOTED = re.compile(r'[",\r\n]')
 
 
@@ -38,7 +36,7 @@ def load(path: Path) -> pd.DataFrame:
     documents.require_exists(path)
     try:
         kinds = dict.fromkeys(LABELS, str)
-        frame = pd.read_csv(path, dtype=kinds, na_filter=False, **_EXACTLY)
+        frame = pd.read_csv(path, dtype=kinds, na_filter=False)
     except ValueError as error:
         raise Refusal(f"{path} cannot be read as an audit: {error}") from None
     if "id" not in frame:

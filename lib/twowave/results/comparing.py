@@ -154,7 +154,7 @@ def same_audit(path: Path, content: bytes, *, older: bool) -> bool:
         new = new[old.columns] if older else new
         size = new.select_dtypes("number").abs().max().max()
         pd.testing.assert_frame_equal(old, new, check_exact=False, rtol=1e-9, atol=1e-12 * size)
-    except (AssertionError, KeyError, ValueError):
+    except AssertionError, KeyError, ValueError:
         return False
     return True
 
@@ -205,7 +205,7 @@ def misstatement(result: Result) -> str | None:
     ends = _NUMBER.finditer(estimate.rpartition("interval")[2])
     shown = [_NUMBER.match(figures.strong.text), *ends]
     stored = result.primary.mean, result.primary.low, result.primary.high
-    if len(shown) != len(stored) or not all(map(_rounds, shown, stored)):
+    if len(shown) != len(stored) or not all(map(_rounds, shown, stored, strict=True)):
         return f"it gives {estimate!r}"
     return None
 

@@ -34,7 +34,7 @@ class Check(Struct, frozen=True):
     note: str = ""
 
     @classmethod
-    def of(cls, ran: bool, name: str, sha256: str = "", *, unless: str) -> "Check":
+    def of(cls, ran: bool, name: str, sha256: str = "", *, unless: str) -> Check:
         return cls(name, "passed", sha256) if ran else cls(name, "not run", sha256, unless)
 
 
@@ -116,7 +116,7 @@ class Result(Figures, kw_only=True):
         return str(self.extra.get("answer") or self.headline)
 
     @classmethod
-    def of(cls, content: dict[str, Any], source: object) -> "Result":
+    def of(cls, content: dict[str, Any], source: object) -> Result:
         extra = {key: value for key, value in content.items() if key not in _KEYS}
         try:
             found = msgspec.convert(content | {"extra": extra}, cls)
@@ -162,25 +162,25 @@ class Result(Figures, kw_only=True):
         return vars(self)["_folder"]
 
     @property
-    def methods(self) -> "pd.DataFrame":
+    def methods(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame.from_dict(self.means, orient="index", dtype=float)
 
     @property
-    def contrasts(self) -> "pd.DataFrame":
+    def contrasts(self) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self.content["contrasts"])
 
     @cached_property
-    def audit(self) -> "pd.DataFrame":
+    def audit(self) -> pd.DataFrame:
         from twowave.results import audits
 
         return audits.load(self.folder / "audit.csv")
 
     @property
-    def cases(self) -> "pd.DataFrame":
+    def cases(self) -> pd.DataFrame:
         """The baseline, follow-up, any cluster and the declared columns of each id."""
         audit = self.audit.set_index("id")
         if "baseline" not in audit:  # an audit with names of its own starts with the two waves
@@ -229,7 +229,7 @@ def read_any(folder: Path) -> Result:
     try:
         content = json.loads(path.read_bytes())
         version = content["format_version"]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise Refusal(f"{path} is not a twowave result.") from None
     documents.require_known_format(version, path)
     found = Result.of(content, path)

@@ -21,7 +21,7 @@ class Options:
     sensitivity: bool = False
     trust: bool = False  # whether a notebook that did not come with twowave may run
     overrides: dict[str, int] = field(default_factory=dict)  # of seed and resamples
-    starting: "Callable[[Job], object] | None" = None  # with none, no progress is shown either
+    starting: Callable[[Job], object] | None = None  # with none, no progress is shown either
     benchmark: Path | None = None  # for the study, the text to recount
 
 
@@ -36,7 +36,7 @@ class Job:
     lock: locks.Lock
     parameters: dict[str, Any]
     inputs: Sequence[Path] = ()
-    after: "Job | None" = None
+    after: Job | None = None
     home: Path | None = None  # for a user's own notebook, the folder that it runs in
     exploratory: bool = False
     links: Mapping[str, str] = field(default_factory=dict)  # to other pages, by label

@@ -33,7 +33,7 @@ class Kernel(AsyncKernelManager):
         self.log_file, self.sockets = folder / "log", _socket_folder(folder)
         if self.sockets:
             self.transport, self.ip = "ipc", str(self.sockets / "s")
-        elif self.has_trait("transport_encryption") and zmq.has("curve") and _kernel_encrypts():
+        elif zmq.has("curve"):
             self.transport_encryption = "auto"
 
     def begin(self, plan_file: Path | None = None, *, quiet: bool = False) -> None:
@@ -91,12 +91,6 @@ def _socket_folder(own: Path) -> Path | None:
         with suppress(OSError):
             return Path(tempfile.mkdtemp(prefix="twowave-", dir=parent))
     return None
-
-
-def _kernel_encrypts() -> bool:
-    from ipykernel.kernelspec import get_kernel_dict
-
-    return "supported_encryption" in get_kernel_dict()["metadata"]
 
 
 def _environment(folder: Path) -> dict[str, str]:

@@ -24,7 +24,7 @@ def main() -> None:
 
     class App(IPKernelApp):
         def load_config_file(self, *_: Any, **__: Any) -> None:
-            """Colab's names another kernel class, and a plan's folder could hold one too."""
+            """A host's may name another kernel class, and a plan's folder could hold one too."""
             del ENV_CONFIG_DIRS[:], SYSTEM_CONFIG_DIRS[:]  # which also hold start-up files
 
         def init_path(self) -> None:

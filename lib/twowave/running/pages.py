@@ -29,7 +29,7 @@ ACTIVE = re.compile(r"<(script|i?frame|object|embed|video|audio|canvas|form)\b",
 ADDRESS = r" at 0x[\da-fA-F]+"
 
 
-def render(notebook: NotebookNode, page: "Page") -> dict[str, bytes]:
+def render(notebook: NotebookNode, page: Page) -> dict[str, bytes]:
     """report.html and, for a user's plan, each figure as a file."""
     exporter = TemplateExporter(
         template_name=str(TEMPLATES),  # our folder alone, so that no user set-up can change a page

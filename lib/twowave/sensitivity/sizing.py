@@ -61,7 +61,7 @@ class Studies:
     def compare(self, drawn: Indices) -> Comparison | None:
         """The contrast in a study of those units. None if it is too small for the plan."""
         cases = self._cases(drawn)
-        self.work += self.sizes[drawn].sum() + (FITS if self.quick else 2 * FITS)
+        self.work += int(self.sizes[drawn].sum()) + (FITS if self.quick else 2 * FITS)
         if len(cases) < MIN_CASES or cases.units.max() + 1 < MIN_CLUSTERS:
             return None
         first, second = (f if self.refits else self._kept(f, cases.rows) for f in self.pair.both)

@@ -83,7 +83,7 @@ def from_audit(path: Path, plan: chain.StudyPlan) -> Inputs:
     return Inputs(cohort, audit.numbers(column), checks)
 
 
-def _scored(table: "Table", plan: chain.StudyPlan) -> tuple[Cohort, dict[str, Floats]]:
+def _scored(table: Table, plan: chain.StudyPlan) -> tuple[Cohort, dict[str, Floats]]:
     """The table's cohort, with its raw and additive CRPS computed afresh."""
     x, y, bounds = table.counts(BASELINE), table.counts(FOLLOWUP), plan.bounds_and_scale
     crps = {name: evaluate(x, y, name, **bounds)["crps"].to_numpy() for name in ("raw", "additive")}

@@ -97,7 +97,7 @@ def test_new_cases(kind, bounds):
 def test_awkward_covariates(column):
     design, rows = np.column_stack([X, column]), np.arange(N)
     values = [definitions.general_values(design, 0 * X, Y, i, np.delete(rows, i)) for i in rows]
-    expected = list(map(definitions.crps, values, Y))
+    expected = list(map(definitions.crps, values, Y, strict=True))
     np.testing.assert_allclose(evaluate(X, Y, Linear(covariates=column)).crps, expected, rtol=1e-5)
 
 

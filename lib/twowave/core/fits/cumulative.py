@@ -17,7 +17,7 @@ CLOSE = 1e-9  # what a step may still gain, for each case. The last one leaves a
 MOST_LEVERAGE = 0.75
 
 
-def fit(design: Floats, levels: Indices, ridge: Floats, near: "Point | None" = None) -> "Point":
+def fit(design: Floats, levels: Indices, ridge: Floats, near: Point | None = None) -> Point:
     """The top of the likelihood, less ridge·b² / 2. `design` has a row for each term."""
     cuts, slopes = _plain_cuts(np.bincount(levels)), np.zeros(len(design))
     if near and len(near.cuts) and len(near.slopes) == len(slopes):
@@ -49,7 +49,7 @@ class Point:
         self.padded = np.concatenate([[-np.inf], self.cuts, [np.inf]])
         self.gaps = self.padded[1:] - self.padded[:-1]
 
-    def moved(self, step: Floats) -> "Point":
+    def moved(self, step: Floats) -> Point:
         return Point(self.design, self.levels, self.ridge, self.value + step)
 
     def at_most(self, design: Floats) -> Floats:
@@ -127,7 +127,7 @@ class Point:
         """The variance of those slopes over whole units, as a multiple of the model's own."""
         moves = self.moves(np.eye(len(self.value))[len(self.cuts) + slopes], units)
         covariance = self.information[2][np.ix_(slopes, slopes)]
-        return np.trace(np.linalg.solve(covariance, moves @ moves.T)) / len(slopes)
+        return float(np.trace(np.linalg.solve(covariance, moves @ moves.T)) / len(slopes))
 
     def _leverage(self, units: Indices) -> Floats:
         """That of each unit's mean case, with all the cuts taken as one intercept."""

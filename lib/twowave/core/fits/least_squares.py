@@ -96,11 +96,11 @@ class LeastSquares:
         n = len(self.target)
         return np.vstack([np.full(n, n**-0.5), self.basis])
 
-    def without(self, case: int) -> "LeastSquares":
+    def without(self, case: int) -> LeastSquares:
         return LeastSquares(np.delete(self.design, case, axis=1), np.delete(self.target, case))
 
     @cached_property
-    def _fragile(self) -> dict[int, "LeastSquares"]:
+    def _fragile(self) -> dict[int, LeastSquares]:
         return {int(j): self.without(int(j)) for j in np.flatnonzero(self.free < FRAGILE)}
 
     @cached_property

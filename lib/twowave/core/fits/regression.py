@@ -136,7 +136,9 @@ class Coefficients:
         self.moves = to_terms @ _moves(fit, cases)
 
     def terms(self) -> dict[str, Estimate]:
-        return dict(zip(self.names, map(Estimate, self.values, self.moves), strict=True))
+        return dict(
+            zip(self.names, map(Estimate, self.values, self.moves, strict=True), strict=True)
+        )
 
     def mean(self, new: Cases) -> Estimate:
         known, terms = self.parts(new)

@@ -150,7 +150,7 @@ class Linear(Designed):
             return None  # each refit would cost as much as scoring the cohort
         return self._regression(cases)
 
-    def with_slope(self, slope: float) -> "Linear | None":
+    def with_slope(self, slope: float) -> Linear | None:
         fixed = copy(self)
         fixed.slope = slope
         return fixed if self.slope is None else None

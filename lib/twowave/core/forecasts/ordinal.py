@@ -89,7 +89,7 @@ class Ordinal(Designed):
             return cases
         return cases.in_folds(self.folds)
 
-    def fit(self, cases: Cases) -> "Odds":
+    def fit(self, cases: Cases) -> Odds:
         return Odds(self, cases)
 
     model = fit
@@ -126,7 +126,7 @@ class Odds(Fitted):
     """An ordinal forecast fitted to `cases`. It is also its own `Model`."""
 
     log, odds = False, True
-    fit: "Point"
+    fit: Point
 
     def __init__(self, forecast: Ordinal, cases: Cases) -> None:
         from twowave.core.fits import cumulative  # SciPy is slow to load

@@ -45,8 +45,8 @@ def compared(influence: Influence, widened: Comparison) -> Comparison:
     # Where most give one answer, a cohort can lack a case or two that would each move it a step.
     step = np.ptp(values) / max(len(values) - 1, 1) / cases
     unseen = 2 * counts.max() / cases * step
-    low = mean - np.hypot(mean - min(reach), unseen)
-    high = mean + np.hypot(max(reach) - mean, unseen)
+    low: float = mean - np.hypot(mean - min(reach), unseen)
+    high: float = mean + np.hypot(max(reach) - mean, unseen)
     if sure > 0:
         low = _short_of_perfect(max(sure, widened.low), mean, widened.first_mean, step)
     elif sure < 0:

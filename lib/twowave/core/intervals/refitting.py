@@ -99,7 +99,7 @@ class Refitted:
     draws: Floats | None = None
     tilts: tuple[float, float] = (0, 0)  # T's slope and curvature, in standard errors
 
-    def turned(self) -> "Refitted":
+    def turned(self) -> Refitted:
         """With the two forecasts exchanged."""
         draws = None if self.draws is None else -self.draws
         tilts = self.tilts[0], -self.tilts[1]
@@ -172,7 +172,7 @@ def _gains(y: Floats, level: float, refits: Refits, pairs: list[Pair], weights: 
     return np.array([means[p.first, p.score] - means[p.second, p.score] for p in pairs])
 
 
-def _resampled(gains: "partial[Floats]", units: Indices, seed: int, resamples: int) -> Floats:
+def _resampled(gains: partial[Floats], units: Indices, seed: int, resamples: int) -> Floats:
     count = int(units.max()) + 1
 
     def block(drawn: Indices, rows: Indices) -> Floats:
