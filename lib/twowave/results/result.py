@@ -128,7 +128,7 @@ class Result(Figures, kw_only=True):
     @cached_property
     def content(self) -> dict[str, Any]:
         """All of result.json."""
-        keys = msgspec.to_builtins(self, enc_hook=lambda numpy_scalar: numpy_scalar.item())
+        keys = msgspec.to_builtins(self, enc_hook=lambda from_numpy: from_numpy.tolist())
         flat = {key: keys[key] for key in ("format_version", "plan", "title", "question")}
         for name, part in keys.items():
             flat |= part if name == "extra" else {name: part}

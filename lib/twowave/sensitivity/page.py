@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from twowave.analysis import findings
 from twowave.analysis.run import Run
 from twowave.core import SCORES, Stored
@@ -39,7 +37,6 @@ def with_stored_models(run: Run, home: Path) -> Run:
 def finish(run: Run, **answers: Any) -> Result:
     """The page's result.json, which has no verdict of its own."""
     extra = {"exploratory": True, "contrast": run.figures.primary, **answers}
-    plain = msgspec.to_builtins(extra, enc_hook=lambda number: number.tolist())  # from NumPy's
-    result = findings.record(run, {}, plain, title="How much can the verdict bear?")
+    result = findings.record(run, {}, extra, title="How much can the verdict bear?")
     run.provenance.store(run.provenance.sensitivity, result, {})
     return result
