@@ -8,7 +8,6 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import pandas as pd
 from msgspec.structs import replace
 
 from twowave import __version__
@@ -190,9 +189,7 @@ class Since:
 
     def reordered(self, keys: Iterable[str]) -> bool:
         """Whether the pinned cases are in another order, which draws other resamples."""
-        ids = (self.before or {}).keys() & self.after.keys() & {f"{key}/id" for key in keys}
-        places = [pd.Index(self.after[k]).get_indexer(pd.Index(self.before[k])) for k in ids]  # type: ignore[index]
-        return any((np.diff(place) < 0).any() for place in places)
+        return any(self.counts[key]["moved"] for key in keys)
 
     def _cohorts_in(self, change: Relock) -> list[str]:
         """Those that are read from its file or, if that is no longer an input, were."""
@@ -226,7 +223,7 @@ class Since:
                 data = documents.convert(given, Data, cohort)
                 other = reader.read(self.file.parent, data, plan.columns, plan.predictions)
                 counts = pins.compare(pins.of({cohort: other}), self.after, cohort, filling=True)
-                yield counts - Counter(came=counts["came"])
+                yield counts - Counter(came=counts["came"], moved=counts["moved"])
 
 
 def _old_pins(file: Path, plan: CohortPlan, old: Lock) -> pins.Pins | None:

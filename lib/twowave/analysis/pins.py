@@ -60,10 +60,11 @@ def load(path: Path) -> tuple[Pins, locks.Lock | None]:
 
 
 def compare(old: Pins, new: Pins, cohort: str, *, filling: bool) -> Counter[str]:
-    """How many people came, went and changed. With `filling`, a blank may gain a value."""
+    """How many people came, went, changed and moved up. With `filling`, a blank may be filled."""
     before, after = (pins.get(f"{cohort}/id", np.empty(0, np.uint64)) for pins in (old, new))
     places = pd.Index(after).get_indexer(pd.Index(before))
     stayed = places >= 0
+    moved = np.diff(places[stayed]) < 0
     changed = np.zeros(stayed.sum(), bool)
     for name in old.keys() & new.keys():
         if name.startswith(f"{cohort}/"):
@@ -73,7 +74,8 @@ def compare(old: Pins, new: Pins, cohort: str, *, filling: bool) -> Counter[str]
     arrived[places[stayed]] = False
     if not filling and len(after):  # a file may gain people who have neither of these waves
         arrived &= ~(_blank(new[f"{cohort}/baseline"]) & _blank(new[f"{cohort}/followup"]))
-    return Counter(came=int(arrived.sum()), went=int((~stayed).sum()), changed=int(changed.sum()))
+    found = {"came": arrived, "went": ~stayed, "changed": changed, "moved": moved}
+    return Counter({kind: int(who.sum()) for kind, who in found.items()})
 
 
 def _same(was: NDArray, now: NDArray) -> NDArray:
