@@ -104,19 +104,18 @@ def scatter(
 ) -> None:
     """A dot for each case or, if `binned`, for each occupied cell, darker where fuller."""
     style: dict[str, Any] = {"ls": "", "marker": marker, "mew": 0, "color": colour}
-    if not binned and overlap(x, y):
+    if binned:
+        counts, *edges = np.histogram2d(x, y, GRID)
+        across, up = (edge[:-1] + np.diff(edge) / 2 for edge in edges)
+        shades = np.ceil(5 * np.log1p(counts) / np.log1p(counts.max()))
+        for shade in range(1, 6):
+            i, j = np.nonzero(shades == shade)
+            ax.plot(across[i], up[j], **style, ms=2.2 + 0.6 * shade, alpha=0.15 + 0.16 * shade)
+    elif overlap(x, y):
         points, copies = np.unique(np.round([x, y], 9), axis=1, return_counts=True)
         ax.scatter(points[0], points[1], 9 * copies**0.7, colour, marker=marker, alpha=0.5, lw=0)
-    elif not binned:
+    else:
         ax.plot(x, y, **style, ms=3.6 if len(x) < 400 else 2.6, alpha=0.6)
-    if not (binned and len(x)):
-        return
-    counts, *edges = np.histogram2d(x, y, GRID)
-    across, up = (edge[:-1] + np.diff(edge) / 2 for edge in edges)
-    shade = np.ceil(5 * np.log1p(counts) / np.log1p(counts.max()))
-    for step in range(1, 6):
-        columns, rows = np.nonzero(shade == step)
-        ax.plot(across[columns], up[rows], **style, ms=2.2 + 0.6 * step, alpha=0.15 + 0.16 * step)
 
 
 def interval(ax: Axes, row: float, mean: float, low: float, high: float, **style: Any) -> None:
