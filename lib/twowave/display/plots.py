@@ -147,8 +147,8 @@ def differences(
     ax, x, d = marks.axes(ax), np.asarray(baseline, dtype=float), comparison.differences
     ax.axhline(0, color=DARK, lw=0.8)
     marks.scatter(ax, x, d, STYLES[0].colour, binned=len(x) > marks.MOST_POINTS)
-    across, up = with_unit(labels.baseline, labels), with_unit(_difference(score), labels)
-    marks.label(ax, across, up, f"Above 0: won by {label(second)}")
+    up = with_unit(f"Difference in {SCORES[score]}", labels)
+    marks.label(ax, with_unit(labels.baseline, labels), up, f"Above 0: won by {label(second)}")
     return ax
 
 
@@ -169,7 +169,7 @@ def contrasts(
         width = 3.5 if c["primary"] else 1.8
         marks.interval(ax, row, c["mean"], c["low"], c["high"], color=colour, lw=width)
     marks.rows(ax, list(map(_row_name, records)))
-    marks.label(ax, with_unit(_difference(records[0]["score"]), labels))
+    marks.label(ax, with_unit(f"Difference in {SCORES[records[0]['score']]}", labels))
     return ax
 
 
@@ -185,7 +185,7 @@ def bootstrap(
     found = (comparison.mean, comparison.low, comparison.high)
     name = f"mean and {text.level(comparison.level)} interval"
     marks.interval(ax, counts.max() * 0.08, *found, color=DARK, lw=3, label=name)
-    marks.label(ax, with_unit(f"Mean {_difference(score, 'difference')}", labels), "Resamples")
+    marks.label(ax, with_unit(f"Mean difference in {SCORES[score]}", labels), "Resamples")
     marks.legend(ax)
     return ax
 
@@ -222,7 +222,3 @@ def methods(means: Mapping[str, float], *, labels: Labels = PLAIN, ax: Axes | No
 def _row_name(c: Mapping[str, Any]) -> str:
     name = wording.contrast(c["first"], c["second"])
     return c.get("name", f"{name} (primary)" if c["primary"] else name)
-
-
-def _difference(score: str, word: str = "Difference") -> str:
-    return f"{word} in {SCORES[score]}"
