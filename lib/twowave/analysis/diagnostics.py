@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,7 @@ from msgspec.structs import asdict
 from twowave.analysis.describe import interval, thirds
 from twowave.core import Cases, Evaluation, Floats, Linear, level_name
 from twowave.core.protocol import Estimate, Forecast, Model, Scorable
-
-if TYPE_CHECKING:
-    from twowave.analysis.run import Run
+lazy from twowave.analysis.run import Run
 
 BINS, MOST_REFITS = 10, 1000
 

@@ -1,7 +1,7 @@
 """What a run asked and found, as the keys of its result and the columns of its audit."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from msgspec.structs import asdict
@@ -11,9 +11,7 @@ from twowave.core import Forecast, Pair
 from twowave.core.intervals.comparison import difference
 from twowave.results import wording
 from twowave.results.result import COLUMN, Result
-
-if TYPE_CHECKING:
-    from twowave.analysis.run import Run
+lazy from twowave.analysis.run import Run
 
 
 def of_report(run: Run) -> Result:

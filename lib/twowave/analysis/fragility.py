@@ -1,7 +1,7 @@
 """Would leaving out one case change the verdict, or the sign of the primary contrast?"""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,9 +9,7 @@ import pandas as pd
 from twowave.core import Comparison, Contrasts, Floats, Forecast, Indices
 from twowave.core.intervals.refitting import MOST_CASES
 from twowave.errors import Refusal
-
-if TYPE_CHECKING:
-    from twowave.analysis.run import Run
+lazy from twowave.analysis.run import Run
 
 # In forecast values, of which a core scores about 100 million a second.
 BUDGET, ONE_FIT = 30_000_000, 100_000

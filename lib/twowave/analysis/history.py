@@ -4,11 +4,13 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from copy import replace
 from pathlib import Path
 
 import msgspec
 import numpy as np
-from msgspec.structs import replace
+lazy import mistune
+lazy from bs4 import BeautifulSoup
 
 from twowave import __version__
 from twowave.analysis import pins, soundness
@@ -103,9 +105,6 @@ def _left_by_renaming(folder: Path, name: str) -> list[Lock]:
 
 def _stated(file: Path) -> tuple[str, list[str]] | None:
     """The plan's text, unless it had been amended, and each hash. None if there is no statement."""
-    import mistune
-    from bs4 import BeautifulSoup  # slow to load, and seldom needed
-
     for name, mark in locks.STATEMENTS.items():
         if (path := locks.beside(file, name)).is_file() and ownership.holds(path, mark):
             content = path.read_text("utf-8", "replace")

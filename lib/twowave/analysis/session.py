@@ -2,12 +2,11 @@
 
 import ast
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from copy import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec import structs
 
 from twowave.analysis import forecasting, soundness
 from twowave.analysis.provenance import Provenance
@@ -35,7 +34,7 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> Run:
     lock = merged(stored, given)
     # A parameter may ask for more than the lock on disk does, but can never stand in for it.
     plan = guards.locked_plan(plan_file, stored)
-    if structs.replace(lock, seed=stored.seed, resamples=stored.resamples) != stored:
+    if replace(lock, seed=stored.seed, resamples=stored.resamples) != stored:
         guards.locked_plan(plan_file, lock)
         raise Refusal(f"The notebook's parameters are not those in {locks.beside(plan_file)}.")
     cohorts = soundness.read_all(plan_file.parent, plan)
@@ -57,7 +56,7 @@ def opened(plan_file: Path, given: Mapping[str, Any]) -> Run:
         return run
     first, second = (Labels.of(data, plan.labels.unit) for data in plan.cohorts.values())
     if first != second:  # the plan's labels are those of the development cohort's waves
-        plan = structs.replace(plan, labels=second)
+        plan = replace(plan, labels=second)
     return replace(run, plan=plan, cohort=cohorts["validation"], development=run)
 
 

@@ -1,15 +1,14 @@
 """The other columns that a plan declares: one number or category for each person."""
 
-import dataclasses
 import re
 import unicodedata
 from contextlib import suppress
+from copy import replace
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from twowave.cohorts import cells, numbers, screen
@@ -48,7 +47,7 @@ def read(people: People, name: str, *, prediction: bool) -> tuple[NDArray, list[
     rows = _rows(people, file, source, wave, prediction=prediction)
     origin = people.origin(file, source, rows)
     people.origins.setdefault(name, origin)
-    column = dataclasses.replace(origin, cells=source.cells[rows])
+    column = replace(origin, cells=source.cells[rows])
     column.cells[rows < 0] = None
     values = _values(file, name, column, prediction=prediction)
     waits = file.data.later and (prediction or (wave is not None and not wave.any()))

@@ -16,6 +16,8 @@ from xml.etree import ElementTree
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
+lazy import charset_normalizer
+lazy import pyreadstat
 
 from twowave.cohorts.frames import flat
 from twowave.errors import Refusal, suggest
@@ -52,7 +54,7 @@ _FORMULA = re.compile(_CELL + rb"f\b(?:[^>]*/>|[^<]*<[^>]*>)\s*(<(?:\w+:)?v\b[^>
 class Source:
     """One way to read a file as a table, the settings that pick it, and what else the file says."""
 
-    settings: dict[str, str]
+    settings: dict[str, Any]
     rows: Callable[[], Iterator[Row]]
     labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
     merged: Sequence[tuple[Cell, Cell]] = ()
@@ -121,8 +123,6 @@ def _opened(path: Path, mode: str, **how: Any) -> Iterator[Any]:
 
 
 def _encoding(path: Path, data: Data) -> str:
-    import charset_normalizer
-
     with _opened(path, "rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
@@ -161,8 +161,6 @@ def _wrong_encoding(path: Path, data: Data, tried: str, error: object) -> Refusa
 
 def _statistical(path: Path, data: Data, wanted: Callable[[str], bool]) -> Source:
     """Numbers, with their labels beside them and the file's own missing values as blanks."""
-    import pyreadstat
-
     reader = getattr(pyreadstat, STATISTICAL[path.suffix.lower()])
     read = partial(reader, path, encoding=data.encoding, output_format="dict")
     try:

@@ -4,18 +4,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from copy import replace
 from itertools import compress, repeat, takewhile
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
 from twowave.cohorts.cells import BLANKS, NO_VALUE, UNSAVED, Where, codes, is_number, key, text
 from twowave.cohorts.screen import NO_ANSWER
 from twowave.core.arguments import Floats
 from twowave.errors import Refusal
 from twowave.limits import MAX_MAGNITUDE
-from twowave.plans.data import Data
+from twowave.plans.data import Data, Mark
 
 MOST_ANSWERS = 30  # more distinct words than this are free text
 YES_NO = [{"No": 0.0, "Yes": 1.0}, {"False": 0.0, "True": 1.0}, {"N": 0.0, "Y": 1.0}]
@@ -90,7 +90,7 @@ def read(
     return values, replace(data, decimal=mark, value_unit=unit or None, answers=answers)
 
 
-def _with_best_mark(written: list[str], data: Data, where: Where) -> tuple[str | None, Floats]:
+def _with_best_mark(written: list[str], data: Data, where: Where) -> tuple[Mark | None, Floats]:
     """The decimal mark that reads furthest, if any is stated or shown, and what it reads."""
     joined = "\n".join(written)
     if data.decimal or not ("." in joined or "," in joined):

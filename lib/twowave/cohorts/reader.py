@@ -1,9 +1,8 @@
 """From a plan's `data` to one baseline and one follow-up for each person."""
 
+from copy import replace
 from pathlib import Path
 from typing import Any
-
-from msgspec.structs import replace
 
 from twowave.cohorts import covariates, numbers, screen
 from twowave.cohorts.cohort import Waves, known

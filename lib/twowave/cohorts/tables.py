@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import replace
 from itertools import islice, pairwise
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
 from twowave.cohorts import formats
 from twowave.cohorts.cells import NO_VALUE, UNSAVED, Column, is_number, key, some, text, words

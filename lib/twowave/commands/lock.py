@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+lazy from mistune import create_markdown
+
 from twowave.commands import run
 from twowave.errors import Refusal, refusing_os_errors
 from twowave.plans import documents, guards, locks
@@ -16,6 +18,7 @@ from twowave.results.publishing import publish
 from twowave.running import forms
 from twowave.running.jobs import Options
 from twowave.study import chain, schedule
+lazy from twowave.analysis import forecasting, history, pins, soundness
 
 
 @dataclass
@@ -61,10 +64,6 @@ def _lock_all(files: Sequence[Path], reason: str | None, options: Options) -> _L
 
 def _lock_own(file: Path, reason: str, out: Path, done: _Locked) -> None:
     """Pin the plan and the data, once the data is seen to fit the plan. Nothing is scored."""
-    from mistune import create_markdown
-
-    from twowave.analysis import forecasting, history, pins, soundness
-
     plan = plans.load(file)
     old = locks.load(file, Lock) if locks.beside(file).exists() else None
     if (private := locks.beside(file, locks.PRIVATE)).is_file():

@@ -7,7 +7,7 @@ import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from copy import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -182,19 +182,19 @@ def _recorded(typed: Data, waves: Waves | None) -> Data:
     if waves is None:
         return typed
     if np.isnan(waves.followup).all():  # the file that has the outcomes may be saved otherwise
-        return msgspec.structs.replace(waves.data, **{key: getattr(typed, key) for key in READING})
+        return replace(waves.data, **{key: getattr(typed, key) for key in READING})
     return waves.data
 
 
 def _relative(data: Data, folder: Path) -> Data:
-    paths = {}
+    paths: dict[str, Any] = {}
     for key in ("file", "followup_file"):
         if file := getattr(data, key):
             path = Path(file).resolve()
             with suppress(ValueError):  # on Windows, no relative path leads to another drive
                 path = Path(os.path.relpath(path, folder.resolve()))
             paths[key] = path.as_posix()
-    return msgspec.structs.replace(data, **paths)
+    return replace(data, **paths)
 
 
 def _why_ordinal(choices: Choices, typed: Data, waves: Waves | None) -> str:

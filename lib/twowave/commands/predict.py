@@ -6,10 +6,11 @@ import sys
 import tempfile
 import warnings
 from argparse import Namespace
+from copy import replace
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from twowave.analysis import soundness
 from twowave.analysis.run import Run
@@ -24,7 +25,9 @@ from twowave.results import audits
 from twowave.results.publishing import publish
 from twowave.results.result import read_if_there
 from twowave.running import jobs, launch
+from twowave.study import start
 from twowave.study.layouts import BASELINE, FOLLOWUP
+lazy from twowave.running import batch
 
 HEADER = "id,baseline,forecast,median,lower,upper,level"
 _STUDY = Data(file="", id="id", baseline=BASELINE, followup=FOLLOWUP)
@@ -33,8 +36,6 @@ _STUDY = Data(file="", id="id", baseline=BASELINE, followup=FOLLOWUP)
 def main(options: Namespace) -> int:
     if options.out and options.out.exists():
         _require_predictions(options)
-    from twowave.study import start
-
     run = start.any_run(options.plan, {})
     own = [entry.name for entry in run.plan.named if entry.custom]
     name = _chosen(run, options, own)
@@ -60,8 +61,7 @@ def table(run: Run, name: str | None, options: Namespace) -> bytes:
     x = new.baseline[rows]
     columns = as_columns({key: values[rows] for key, values in new.columns.items()}, None, len(x))
     targets = Cases(x, x * np.nan, fitted.cases.bounds, rows, columns)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("default")
+    with warnings.catch_warnings(record=True, action="default") as caught:
         forecast, level = run.forecasts[name], run.plan.level
         found, level = predictions(fitted.cases, forecast, targets, level, options.above)
     for warning in caught:
@@ -93,8 +93,6 @@ def _chosen(run: Run, options: Namespace, own: list[str]) -> str | None:
 
 def _by_the_notebook(run: Run, name: str | None, options: Namespace) -> bytes:
     """`table`, in a kernel in which the plan's notebook has supplied its models."""
-    from twowave.running import batch
-
     notebook = options.plan.with_name(getattr(run.plan, "notebook", ""))
     jobs.require_trust(notebook, options.trust)
     options.file = options.file.absolute()

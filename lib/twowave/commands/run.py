@@ -16,6 +16,8 @@ from twowave.results.result import Result, read_result
 from twowave.running import jobs
 from twowave.running.jobs import Job, Options
 from twowave.study import chain, schedule
+lazy from twowave.results import comparing
+lazy from twowave.running import batch
 
 INDEX, INDEX_MARK = "index.html", '<body class="index">'
 
@@ -75,8 +77,6 @@ def announce(job: Job) -> None:
 
 def produce(planned: Sequence[Job], options: Options) -> dict[Path, bytes]:
     """Every file of those jobs, with the index of the study if they are part of it."""
-    from twowave.running import batch
-
     indexes, exhibits = _indexes(planned), partial(import_module, "twowave.study.exhibits")
     files = batch.produce(planned, options.starting, meanwhile=exhibits if indexes else object)
     return files | {path: exhibits().index(path.parent, files).encode() for path in indexes}
@@ -109,8 +109,6 @@ def _outcome(job: Job) -> str:
 
 
 def _check(made: dict[Path, bytes], plans: Sequence[Path], out: Path) -> int:
-    from twowave.results import comparing
-
     stale = [found.path for found in comparing.files(made) if not found.current]
     faults = [f"  {path} {'differs' if path.exists() else 'is missing'}" for path in stale]
     if not plans:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
+lazy import joblib
 
 from twowave.core.arguments import Floats, Indices
 from twowave.progress import progress
@@ -32,8 +33,6 @@ def by_rows(work: Work, rows: int, columns: int, description: str, local: bool =
     share = max(TASK_BLOCKS, -(-len(blocks) // MOST_TASKS))
     if local or len(blocks) < 4 * share:  # joblib takes 10 ms to hand back any result
         return _task(work, blocks)
-
-    import joblib  # slow to load, and small cohorts never need it
 
     _, configured = joblib.parallel.get_active_backend()
     task = joblib.delayed(_task)

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
+lazy from matplotlib import pyplot
 
 from twowave.core import KINDS, Floats
 
@@ -50,8 +51,6 @@ def styles(forecasts: Iterable[str]) -> dict[str, Style]:
 
 def axes(ax: Axes | None) -> Axes:
     if ax is None:
-        from matplotlib import pyplot  # slow to load, and pages never need it
-
         _, ax = pyplot.subplots()
     return ax
 

@@ -13,6 +13,7 @@ from typing import Any
 import mistune
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import EscapeFormatter, Markup, escape
+lazy from IPython.display import display
 
 from twowave.core import Comparison, level_name
 from twowave.core.intervals import bootstrap
@@ -174,8 +175,6 @@ def say(template: str, **values: Any) -> None:
 
 def show(*parts: Markup, **about: str) -> None:
     """Display HTML of ours. The page takes it as it is, and learns the rest from `about`."""
-    from IPython.display import display  # slow to load where there is no kernel
-
     if html := lines(part.strip() for part in parts):
         # The classes keep Jupyter from reading "$5 or $6" in a label as mathematics.
         wrapped = f'<div class="tex2jax_ignore mathjax_ignore">\n{html}\n</div>'

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from copy import replace
 from pathlib import Path, PurePosixPath
 from typing import Any, NoReturn
 
@@ -56,7 +57,7 @@ def between(name: str, old: Lock, new: Lock, reason: str, decision: list[str]) -
         if before != after:
             found.append(Relock(reason, file, before, after))
     found += [Relock(reason, file, sha, "") for file, sha in gone.items()]
-    return [msgspec.structs.replace(change, **earlier(decision)) for change in found]
+    return [replace(change, **earlier(decision)) for change in found]
 
 
 def earlier(decision: list[str]) -> dict[str, Any]:

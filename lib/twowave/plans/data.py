@@ -43,6 +43,7 @@ _APPLIES_IF = {
     "value_unit": "all values are in that unit",
 }
 
+Mark = Literal[".", ","]
 _Character = Annotated[str, Meta(min_length=1, max_length=1)]
 _Row = Annotated[int, Meta(ge=1)]
 _Count = Annotated[int, Meta(ge=0)]
@@ -81,7 +82,7 @@ class Data(Record, frozen=True, kw_only=True):
 
     encoding: str | None = None
     separator: _Character | None = None
-    decimal: Literal[".", ","] | None = None
+    decimal: Mark | None = None
     sheet: str | None = None
     header_row: _Row | None = None
     skip_rows: _Count | None = None
@@ -93,7 +94,7 @@ class Data(Record, frozen=True, kw_only=True):
     followup_id: str | None = None
     followup_encoding: str | None = None
     followup_separator: _Character | None = None
-    followup_decimal: Literal[".", ","] | None = None
+    followup_decimal: Mark | None = None
     followup_sheet: str | None = None
     followup_header_row: _Row | None = None
     followup_skip_rows: _Count | None = None

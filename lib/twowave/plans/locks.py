@@ -3,13 +3,13 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from copy import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import yaml
 from msgspec import field
-from msgspec.structs import replace
 
 from twowave.errors import Refusal, listing, quoted
 from twowave.limits import MAX_FILE_BYTES, MAX_RESAMPLES
@@ -80,7 +80,7 @@ class Lock(documents.Record, frozen=True, kw_only=True, omit_defaults=True):
     def awaited(self) -> str:
         return listing(AWAITED[key] for key in self.history.waiting)
 
-    def with_history(self, **changes: object) -> Lock:
+    def with_history(self, **changes: Any) -> Lock:
         return replace(self, history=replace(self.history, **changes))
 
     def with_statements(self, hashes: Mapping[str, str]) -> Lock:

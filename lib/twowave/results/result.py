@@ -5,20 +5,19 @@ import os
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 import msgspec
 from markupsafe import Markup
 from msgspec import Struct, field
+lazy import pandas as pd
 
 from twowave.errors import Refusal
 from twowave.plans import documents, locks
 from twowave.plans.plan import Labels
 from twowave.results import wording
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from twowave.results import audits
 
 # The keys that hold what was computed, as opposed to where it came from.
 FIGURES = ("cases", "verdict", "methods", "contrasts", "cohort", "development", "slopes")
@@ -163,20 +162,14 @@ class Result(Figures, kw_only=True):
 
     @property
     def methods(self) -> pd.DataFrame:
-        import pandas as pd
-
         return pd.DataFrame.from_dict(self.means, orient="index", dtype=float)
 
     @property
     def contrasts(self) -> pd.DataFrame:
-        import pandas as pd
-
         return pd.DataFrame(self.content["contrasts"])
 
     @cached_property
     def audit(self) -> pd.DataFrame:
-        from twowave.results import audits
-
         return audits.load(self.folder / "audit.csv")
 
     @property

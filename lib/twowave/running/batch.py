@@ -13,6 +13,7 @@ from twowave.errors import Refusal
 from twowave.results.publishing import uninterrupted
 from twowave.running.jobs import Job
 from twowave.running.kernels import Kernel
+lazy from twowave.running.notebooks import execute
 
 SIDE_BY_SIDE = min(os.cpu_count() or 1, 4)
 Starting = Callable[[Job], object] | None
@@ -39,8 +40,6 @@ def run_models(notebook: Path, parameters: Mapping[str, Any], source: str) -> No
     """Run a plan's own notebook as far as its last `run.use`, and then `source`."""
     with _Batch([], None) as batch:
         kernel = batch.start_kernel(Path(parameters["plan_file"]))
-        from twowave.running.notebooks import execute
-
         batch.pool.submit(execute, notebook, parameters, kernel, source).result()
 
 
@@ -77,10 +76,7 @@ class _Batch(ExitStack):
     def advance(self) -> None:
         ready = [job for job in self.waiting if job.after in self.done]
         kernels = {job: self._kernel(job) for job in ready[: SIDE_BY_SIDE - len(self.active)]}
-        # Loaded only now, so that the first kernels start in the meantime.
-        from twowave.running.notebooks import execute
-
-        for job, kernel in kernels.items():
+        for job, kernel in kernels.items():  # they start while `execute` is loaded, in this thread
             if self.starting:
                 self.starting(job)
             self.waiting.remove(job)

@@ -9,6 +9,12 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+lazy from ipykernel.kernelapp import IPKernelApp
+lazy from IPython.core.application import ENV_CONFIG_DIRS, SYSTEM_CONFIG_DIRS
+
+lazy from twowave.errors import Refusal
+lazy from twowave.plans import guards, locks, plan
+
 NEW_CASES = "TWOWAVE_NEW_CASES"  # the variable in which `predict` names the file that it reads
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")
 # What is hidden or outside the folder, and outputs.
@@ -19,8 +25,6 @@ def main() -> None:
     gc.set_threshold(100_000)  # much of a start is otherwise spent looking for cycles
     sys.modules["debugpy"] = None  # type: ignore[assignment]
     warnings.filterwarnings("ignore", "To exit: use")  # IPython's advice, after sys.exit
-    from ipykernel.kernelapp import IPKernelApp
-    from IPython.core.application import ENV_CONFIG_DIRS, SYSTEM_CONFIG_DIRS
 
     class App(IPKernelApp):
         def load_config_file(self, *_: Any, **__: Any) -> None:
@@ -36,9 +40,6 @@ def main() -> None:
 
 def _admit_pinned(plan_file: Path) -> None:
     """Of the folder, let only what is pinned be read. Its modules come last, and from source."""
-    from twowave.errors import Refusal
-    from twowave.plans import guards, locks, plan
-
     folder, lock, began = plan_file.parent, locks.load(plan_file, locks.Lock), time.time() - 0.02
     roots = [sys.prefix, sys.base_prefix, *sys.path, str(Path(__file__).parents[1])]
     installed = [root for root in roots if not folder.is_relative_to(root)]

@@ -17,6 +17,7 @@ from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
+lazy from bs4 import BeautifulSoup
 
 from twowave.display import text
 from twowave.results.result import Result
@@ -122,8 +123,6 @@ class Page:
 
     def _inert(self, html: str) -> str:
         """Without whatever could run or load something. The page's own policy forbids that too."""
-        from bs4 import BeautifulSoup  # slow to load, and our own notebooks never need it
-
         html = re.sub(r"<!\[(?!CDATA\[)", "&lt;![", html)  # which the parser would reject
         soup = BeautifulSoup(html, "html.parser")
         for tag in soup.find_all(True):

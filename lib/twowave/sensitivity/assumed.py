@@ -1,11 +1,10 @@
 """Runs with no lock: of a pilot, or of a large invented cohort whose waves have one correlation."""
 
-from dataclasses import replace
+from copy import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from msgspec import structs
 from scipy.special import ndtr
 
 from twowave.analysis import forecasting
@@ -34,7 +33,7 @@ def run(plan: Plan, r: float, known: Waves | None) -> tuple[Run, dict[str, Any]]
     known = known if known and known.complete.any() else None
     c, own = plan.primary, plan if isinstance(plan, CohortPlan) else None
     pair = [plan.forecasts[plan.names.index(name)] for name in (c.first, c.second)]
-    plan = structs.replace(plan, forecasts=pair, contrasts=[c], predict=None, folds=samples.FOLDS)
+    plan = replace(plan, forecasts=pair, contrasts=[c], predict=None, folds=samples.FOLDS)
     forecasts = forecasting.forecasts(plan).values()
     if outside := [forecast.name for forecast in forecasts if forecast.outside]:
         raise Refusal(f"No correlation says how good {outside[0]} is. That takes a pilot.")
@@ -46,7 +45,7 @@ def run(plan: Plan, r: float, known: Waves | None) -> tuple[Run, dict[str, Any]]
         x, y = np.quantile(values, ndtr(latent), method="inverted_cdf")
     else:
         shape, (x, y) = plan.scale, np.exp(latent / 2) if plan.scale == "log" else latent + 10
-        plan = structs.replace(plan, floor=None, ceiling=None, offset=0.0)
+        plan = replace(plan, floor=None, ceiling=None, offset=0.0)
     groups, columns = {entry.by for entry in plan.named}, {}
     for name in plan.columns:
         unseen = np.array(["a", "b"], object) if name in groups else random.normal(size=CASES)

@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Collection, Sequence
+from copy import replace
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from twowave.errors import Refusal
 from twowave.plans import amendments, code, locks
@@ -13,6 +12,7 @@ from twowave.running import jobs
 from twowave.running.jobs import Job, Options
 from twowave.study import chain
 from twowave.study.chain import StudyLock, StudyPlan
+lazy from twowave.running import batch
 
 CREDIT = Path(__file__).with_name("credit.html").read_text("utf-8").strip()
 
@@ -71,8 +71,6 @@ def relock(
         planned[name] = _job(file, plan, new, options, planned.get(link.needs))
     if not changed:
         return {}
-
-    from twowave.running import batch
 
     made = batch.produce(list(planned.values()), options.starting)
     for job in (job for job in planned.values() if job.plan_file in changed):

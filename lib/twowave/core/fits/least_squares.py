@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy from scipy import linalg, sparse
 
 from twowave.core.arguments import Floats, Indices
 from twowave.errors import Refusal
@@ -110,8 +111,6 @@ class LeastSquares:
         terms = np.vstack([np.ones(len(self.target)), terms[terms.any(axis=1)]])
         if np.count_nonzero(terms) > SPARSE * terms.size:
             return None
-        from scipy import linalg, sparse  # slow to load, and seldom needed
-
         terms /= np.linalg.norm(terms, axis=1, keepdims=True)
         _, independent_first = linalg.qr(self.span @ terms.T, mode="r", pivoting=True)
         terms = terms[independent_first[: len(self.span)]]

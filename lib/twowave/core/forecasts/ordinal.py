@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from copy import copy
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from scipy.special import ndtri
 
 from twowave.core.arguments import Floats, Indices, whole
 from twowave.core.cases import Cases, level_name
@@ -13,9 +14,7 @@ from twowave.core.forecasts.design import Designed
 from twowave.core.protocol import Estimate, Evidence, Fitted, Forecast, by_folds, summary
 from twowave.core.scores import FEW_VALUES, Distributions, Weighted
 from twowave.errors import Refusal, listing
-
-if TYPE_CHECKING:
-    from twowave.core.fits.cumulative import Point
+lazy from twowave.core.fits import cumulative
 
 PILE = 0.1  # of cases at an end
 RIDGE = 0.25  # on standardised terms
@@ -126,11 +125,9 @@ class Odds(Fitted):
     """An ordinal forecast fitted to `cases`. It is also its own `Model`."""
 
     log, odds = False, True
-    fit: Point
+    fit: cumulative.Point
 
     def __init__(self, forecast: Ordinal, cases: Cases) -> None:
-        from twowave.core.fits import cumulative  # SciPy is slow to load
-
         self.forecast, self.cases = forecast, cases
         self.baselines, counts = np.unique(cases.baseline, return_counts=True)
         self.below = np.append(0, counts.cumsum())
@@ -201,8 +198,6 @@ class Odds(Fitted):
 
     def _score(self, baseline: Floats) -> Floats:
         """The normal score of each one's mid-rank in the fold. Few values count from the lowest."""
-        from scipy.special import ndtri
-
         if len(self.baselines) <= 2:
             return baseline.clip(self.baselines[0], self.baselines[-1])
         distinct, kind = np.unique(np.append(baseline, self.baselines[0]), return_inverse=True)

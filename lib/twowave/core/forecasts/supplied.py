@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+lazy from joblib import parallel_config
+lazy from sklearn.base import clone, is_classifier
 
 from twowave.core.arguments import Floats
 from twowave.core.cases import Cases, deal
@@ -30,8 +32,6 @@ class Estimator(Forecast):
     refittable = False
 
     def __init__(self, estimator: Any) -> None:
-        from sklearn.base import is_classifier  # no other forecast loads scikit-learn
-
         steps = [step for _, step in getattr(estimator, "steps", [("", estimator)])]
         self.estimator, self.name = estimator, type(steps[-1]).__name__
         self.discrete = is_classifier(estimator)
@@ -80,8 +80,6 @@ class Estimator(Forecast):
         return forecast
 
     def _fitted(self, cases: Cases, target: Any) -> Any:
-        from sklearn.base import clone
-
         model, seed = clone(self.estimator), abs(cases.seed) % 2**32
         unset = [key for key, value in model.get_params().items() if value is None]
         model.set_params(**{key: seed for key in unset if key.split("__")[-1] == "random_state"})
@@ -93,8 +91,6 @@ class Estimator(Forecast):
             np.random.set_state(state)
 
     def _asked(self, predict: Callable[[Any], Floats], cases: Cases) -> Floats:
-        from joblib import parallel_config
-
         with parallel_config("sequential"):  # threads would add up a forest's trees in any order
             return predict(self._inputs(cases))
 

@@ -12,6 +12,7 @@ from twowave.core.cases import deal
 from twowave.core.evaluation import Evaluation
 from twowave.core.intervals.comparison import Comparison, PairedScores, Rule
 from twowave.core.intervals.refitting import Influence, Pair, Refitted, refit_all
+lazy from twowave.core.intervals import discrete
 
 ROUNDINGS = 1000
 
@@ -55,8 +56,6 @@ class Contrasts:
     def _refitted(self, pair: Pair, widened: Comparison) -> Comparison:
         found, influence = widened, self.influences[pair]
         if pair.first.discrete or pair.second.discrete:
-            from twowave.core.intervals import discrete  # SciPy is slow to load
-
             found = discrete.compared(influence, widened)
         elif widened.ties < len(widened.differences) and (refits := self.refitted.get(pair)):
             low, high = refits.ends(widened.level, widened.low, widened.high)
