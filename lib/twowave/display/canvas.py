@@ -13,12 +13,14 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 
 from twowave.display import marks
 from twowave.display.text import badge, lines, show
 
 STYLE = Path(__file__).with_name("page.mplstyle")
 WIDTH, ROOM = 4.4, 2  # inches: a figure's width, and more than a panel's labels can take
+MARGINS = TightLayoutEngine(pad=0.8, h_pad=1.3)  # set on a figure, it would draw that twice
 
 
 @contextmanager
@@ -56,11 +58,11 @@ def _lay_out(drawing: Any, grid: Any) -> None:
     for ax in drawing.axes:
         if ax.get_legend():
             marks.legend(ax)  # whoever made it, it goes where there is room
-    drawing.tight_layout(pad=0.8, h_pad=1.3)
+    MARGINS.execute(drawing)
     bottoms, tops, _, _ = grid.get_grid_positions(drawing)
     margins = drawing.get_figheight() * (1 - sum(tops - bottoms))
     drawing.set_figheight(sum(grid.get_height_ratios()) + margins)
-    drawing.tight_layout(pad=0.8, h_pad=1.3)
+    MARGINS.execute(drawing)
 
 
 def svg(ax: Axes, name: str, alt: str) -> Markup:
