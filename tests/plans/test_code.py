@@ -1,7 +1,7 @@
 import nbformat
 import pytest
 
-from twowave.plans import code
+from twowave.plans import code, locks
 from twowave.plans.code import bare
 
 SOURCE = '''"""A module."""
@@ -74,3 +74,11 @@ def test_worksheets_do_not_get_past_the_hash(tmp_path, version):
     path.write_text(f'{{"nbformat": {version}, "cells": [], "worksheets": []}}')
     with pytest.raises(ValueError, match="not a notebook in format 4"):
         code.sha256(path)
+
+
+def test_reading_code_does_not_repeat_pythons_warnings_about_it(tmp_path, recwarn):
+    (path := tmp_path / "model.py").write_text('import other\nlabel = "\\sigma"  # a remark\n')
+    (tmp_path / "other.py").touch()
+    assert code.sha256(path) == locks.sha256('import other\nlabel = "\\sigma"')
+    assert code.used_by(path) == [tmp_path / "other.py"]
+    assert not recwarn

@@ -10,6 +10,7 @@ import json
 import os
 import re
 import tokenize
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -87,8 +88,14 @@ def _parsed(source: str) -> ast.AST:
     plain = re.sub(r"(?m)^(\s*)[%!](.*)", lambda line: f"{line[1]}load({line[2]!r})", source)
     for attempt in (source, plain):
         with suppress(SyntaxError, ValueError):
-            return ast.parse(attempt)
+            return _tree(attempt)
     return ast.parse(f"load({source!r})")
+
+
+def _tree(source: str) -> ast.AST:
+    """Python warns of a doubtful escape when the code runs, and need not each time it is read."""
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+        return ast.parse(source)
 
 
 @cache
@@ -106,7 +113,7 @@ def bare(source: str) -> str:
 def _remarks(lines: list[str]) -> Iterator[tuple[int, int, int, int]]:
     """The line and column at which each docstring or comment starts and ends."""
     text = "\n".join(lines)
-    for node in ast.walk(ast.parse(text)):
+    for node in ast.walk(_tree(text)):
         if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
             doc = node.body[0]
             ends = [(doc.lineno, doc.col_offset), (doc.end_lineno or 0, doc.end_col_offset)]
