@@ -80,9 +80,14 @@ def _swap(staged: Mapping[Path, Path], tidy: ExitStack) -> None:
     with ExitStack() as undo:
         for path, new in staged.items():
             with _naming(path):
-                old = shutil.copy2(path, _spare(path, "old", tidy)) if path.exists() else None
+                old = _spare(path, "old", tidy) if path.exists() else None
+                if old:
+                    try:
+                        os.link(path, old)  # unlike a copy, it is as private as `path` throughout
+                    except OSError:  # not every file system has links
+                        shutil.copy2(path, old)
                 new.replace(path)
-            undo.callback(os.replace, old, path) if old else undo.callback(path.unlink)
+            undo.callback(old.replace, path) if old else undo.callback(path.unlink)
         undo.pop_all()
 
 
