@@ -51,7 +51,7 @@ code_sha256:
   lib/twowave/core/fits/cumulative.py: "3d72193e5299eca1e16848caf25065937d1b4b62f79723ccfca50981df8d9d53"
   lib/twowave/core/fits/least_squares.py: "d36bfc14d02f2f5d2214d26573752fb8c0deb848409ffbdea1d79e5393fa4489"
   lib/twowave/core/fits/one_slope.py: "de2857cb8d7592d83c9d404d9812fca3081c907ebbb59f165162a18e45f8bb80"
-  lib/twowave/core/fits/regression.py: "6117fcfacebe3385a119f223dfbe634274dbda2bc6a454ee510e1c369c65b1d7"
+  lib/twowave/core/fits/regression.py: "c103b6d67343303ecad9952c1b2f06dd032680621543a40571a70510aeb5d715"
   lib/twowave/core/fits/shifted.py: "4641ba68b9df61311f787c91afd6d6886eb596c2c44ad7e2712f913c1e73f6a7"
   lib/twowave/core/fits/slopes.py: "4bddccaf6b232113e4191c4d3a581b48be63a6f10b7969402d73681a8d7ae6da"
   lib/twowave/core/fits/spread.py: "2e1045c8682cbd65e52276a808bcaee7271243253f0b9183ca92ab9a3502b050"

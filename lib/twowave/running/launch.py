@@ -51,7 +51,8 @@ def _admit_pinned(plan_file: Path) -> None:
         if event not in ("open", "os.mkdir") or not isinstance(arguments[0], str | Path):
             return
         path = Path(os.path.abspath(arguments[0]))
-        watched = [os.path.abspath(entry) for entry in [str(folder), *{*sys.path} - searched]]
+        added = [os.path.abspath(entry) for entry in sys.path if entry not in searched]
+        watched = [str(folder), *added]
         if any(map(path.is_relative_to, installed)) or not any(map(path.is_relative_to, watched)):
             return
         if "__pycache__" in path.parts:  # on this error, Python does without compiled files

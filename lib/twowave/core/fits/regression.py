@@ -136,9 +136,7 @@ class Coefficients:
         self.moves = to_terms @ _moves(fit, cases)
 
     def terms(self) -> dict[str, Estimate]:
-        return dict(
-            zip(self.names, map(Estimate, self.values, self.moves, strict=True), strict=True)
-        )
+        return {name: Estimate(self.values[k], self.moves[k]) for k, name in enumerate(self.names)}
 
     def mean(self, new: Cases) -> Estimate:
         known, terms = self.parts(new)
